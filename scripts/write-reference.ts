@@ -1,0 +1,4 @@
+import { writeFile } from 'node:fs/promises';
+import { referencePages } from './reference.js';
+
+for (const [path, text] of await referencePages()) await writeFile(path, text);
