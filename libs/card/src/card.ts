@@ -1,0 +1,68 @@
+import { z } from 'zod';
+import type { Finding } from './finding.js';
+
+export const interfaceSchema = z.object({
+  url: z.string().describe('Absolute wherever the published value can be resolved.'),
+  binding: z.string().describe('`JSONRPC`, `HTTP+JSON`, `GRPC`, or a custom binding as published.'),
+  protocolVersion: z.string().describe('Major.Minor.'),
+  tenant: z.string().optional(),
+});
+
+export const skillSchema = z
+  .object({
+    id: z.string(),
+    name: z.string(),
+    description: z.string(),
+    tags: z.array(z.string()),
+    examples: z.array(z.string()),
+    inputModes: z.array(z.string()).optional(),
+    outputModes: z.array(z.string()).optional(),
+  })
+  .meta({ id: 'Skill' });
+
+/** What the publisher says, in one shape for every generation. */
+export const profileSchema = z.object({
+  name: z.string(),
+  description: z.string(),
+  version: z.string().describe("The agent's own version; empty when the card gives none."),
+  generation: z.enum(['0.1', '0.2', '0.3', '1.0', 'hybrid']).describe("The card's shape."),
+  provider: z.object({ organization: z.string(), url: z.string().optional() }).optional(),
+  documentationUrl: z.string().optional(),
+  interfaces: z.array(interfaceSchema),
+  auth: z.array(z.string()).describe('Kinds of scheme, such as `apiKey`, `bearer` or `oauth2`.'),
+  payment: z.array(z.string()).describe('`x402`, `ap2`.'),
+  requiredExtensions: z.array(z.string()),
+  capabilities: z.array(z.string()).describe('The capabilities declared true, such as `streaming`.'),
+  inputModes: z.array(z.string()),
+  outputModes: z.array(z.string()),
+  skills: z.array(skillSchema),
+});
+
+export type AgentInterface = z.infer<typeof interfaceSchema>;
+export type Skill = z.infer<typeof skillSchema>;
+export type Profile = z.infer<typeof profileSchema>;
+
+/** Where and how the card declares one of its interfaces. */
+export interface InterfaceDeclaration {
+  /** A JSON Pointer to the interface's URL. */
+  path: string;
+  /** The protocol version exactly as written; absent when ours is a guess. */
+  claimedVersion?: string;
+}
+
+export interface Card {
+  profile: Profile;
+  /** One for each of `profile.interfaces`, in the same order. */
+  declarations: InterfaceDeclaration[];
+  /** Whether the card has signatures; says nothing about whether they verify. */
+  signed: boolean;
+  /** A hash of the content. Whitespace, key order and encoding marks do not change it. */
+  hash: string;
+}
+
+/** Why a document cannot be listed. `incomplete` is meant as a card but lacks a name or an endpoint. */
+export type CardRejection = 'html' | 'not-json' | 'not-a-card' | 'incomplete' | 'over-limit';
+
+export type CardReading =
+  | { ok: true; card: Card; findings: Finding[] }
+  | { ok: false; rejection: CardRejection; findings: Finding[] };

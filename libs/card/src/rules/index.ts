@@ -1,0 +1,33 @@
+import type { RuleSet } from '../finding.js';
+import type { Check } from './check.js';
+import { checkText, contentRules } from './content.js';
+import { documentRules } from './document.js';
+import { checkEssentials, essentialRules } from './essentials.js';
+import { checkInterfaces, interfaceRules } from './interfaces.js';
+import { checkSecurity, securityRules } from './security.js';
+import { fieldRules } from './shape.js';
+import { checkSkills, skillRules } from './skills.js';
+import { checkStructure } from './structure.js';
+import { checkVersions, versionRules } from './versions.js';
+
+/** Every rule that can be judged from the card alone. */
+export const cardRules: RuleSet[] = [
+  documentRules,
+  essentialRules,
+  interfaceRules,
+  versionRules,
+  fieldRules,
+  skillRules,
+  securityRules,
+  contentRules,
+];
+
+export const cardChecks: Check[] = [
+  checkEssentials,
+  checkInterfaces,
+  checkVersions,
+  checkStructure,
+  checkSkills,
+  checkSecurity,
+  checkText,
+];

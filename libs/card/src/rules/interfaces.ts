@@ -1,0 +1,115 @@
+import { defineRules } from '../finding.js';
+import { MAX_INTERFACES, MAX_URL_LENGTH } from '../limits.js';
+import { addressKey } from '../profile/address.js';
+import { MCP, STANDARD_BINDINGS } from '../profile/binding.js';
+import { type Endpoint, entriesOf, isMainUrl } from '../profile/interfaces.js';
+import { quote } from '../text.js';
+import type { Check, Report } from './check.js';
+
+export const interfaceRules = defineRules({
+  'endpoint-relative': {
+    severity: 'error',
+    summary: 'An endpoint is a relative URL.',
+    spec: 'A2A 1.0 §4.4.6',
+    fix: 'Write the absolute URL, with scheme and host. Clients do not resolve it against the address of the card.',
+  },
+  'endpoint-templated': {
+    severity: 'error',
+    summary: 'An endpoint still holds a placeholder.',
+    spec: 'A2A 1.0 §4.4.6',
+    fix: "Fill in the agent's real URL before the card is served.",
+  },
+  'endpoint-invalid': {
+    severity: 'error',
+    summary: 'An endpoint is not a URL that its binding can use.',
+    spec: 'A2A 1.0 §4.4.6',
+    fix: `Write an absolute https URL of at most ${MAX_URL_LENGTH} characters, such as "https://agent.example/a2a"; gRPC may use "host:port".`,
+  },
+  'url-missing': {
+    severity: 'error',
+    summary: 'A 0.x card has "additionalInterfaces" but no "url".',
+    spec: 'A2A 0.3 AgentCard',
+    fix: 'Give the preferred endpoint as "url", and its binding as "preferredTransport".',
+  },
+  'hybrid-url-mismatch': {
+    severity: 'warning',
+    summary: 'The top-level "url" is none of those in "supportedInterfaces".',
+    fix: 'Make "url" one of the listed interfaces, or remove it. If a gateway rewrites the card, have it rewrite both.',
+  },
+  'binding-misspelt': {
+    severity: 'warning',
+    summary: 'A standard binding is named in a way that clients do not match.',
+    spec: 'A2A 1.0 §4.4.6',
+    fix: 'Write exactly "JSONRPC", "HTTP+JSON" or "GRPC".',
+  },
+  'binding-unknown': {
+    severity: 'warning',
+    summary: 'A binding is neither a standard one nor a URI.',
+    spec: 'A2A 1.0 §5.8',
+    fix: 'Write "JSONRPC", "HTTP+JSON" or "GRPC", or name a custom binding by a URI.',
+  },
+  'interface-not-a2a': {
+    severity: 'error',
+    summary: 'An MCP server is listed as an interface.',
+    spec: 'A2A 1.0 §8.3.1',
+    fix: 'List only A2A endpoints as interfaces, and announce the MCP server elsewhere.',
+  },
+  'interfaces-too-many': {
+    severity: 'warning',
+    summary: `The card declares more than ${MAX_INTERFACES} interfaces.`,
+    fix: 'List one interface for each binding and version, and give other agents their own cards.',
+  },
+});
+const { finding } = interfaceRules;
+
+export const checkInterfaces: Check = ({ card, endpoints }, report) => {
+  for (const endpoint of endpoints) {
+    checkBinding(endpoint, report);
+    if (endpoint.binding !== MCP) checkAddress(endpoint, report);
+  }
+  checkHybridUrl(endpoints, report);
+  if (endpoints.length > 0 && endpoints.every(({ entry }) => entry.legacy && !isMainUrl(entry))) {
+    report(finding('url-missing', '/url', 'The only endpoints are in "additionalInterfaces".'));
+  }
+
+  if (entriesOf(card).length > MAX_INTERFACES) {
+    const message = `The card declares more than ${MAX_INTERFACES} interfaces; the rest are not read.`;
+    report(finding('interfaces-too-many', '', message));
+  }
+};
+
+function checkAddress({ entry: { url }, address }: Endpoint, report: Report): void {
+  if (!address.fault) return;
+  const [rule, fault] = (
+    {
+      relative: ['endpoint-relative', 'is relative; it must be absolute'],
+      templated: ['endpoint-templated', 'holds a placeholder'],
+      'no-scheme': ['endpoint-invalid', 'lacks a scheme, such as "https://"'],
+      invalid: ['endpoint-invalid', 'is not a usable http or https URL'],
+    } as const
+  )[address.fault];
+  report(finding(rule, url.path, `The endpoint ${quote(url.text())} ${fault}.`));
+}
+
+function checkBinding({ entry, binding }: Endpoint, report: Report): void {
+  const written = entry.binding.text();
+  if (!written) return;
+  const { path } = entry.binding;
+  if (binding === MCP) {
+    report(finding('interface-not-a2a', path, `${quote(written)} is MCP, which A2A clients cannot call.`));
+  } else if (!STANDARD_BINDINGS.includes(binding)) {
+    if (!URL.canParse(written))
+      report(finding('binding-unknown', path, `${quote(written)} is no A2A binding.`));
+  } else if (written !== binding) {
+    report(finding('binding-misspelt', path, `The binding ${quote(written)} is read as "${binding}".`));
+  }
+}
+
+function checkHybridUrl(endpoints: Endpoint[], report: Report): void {
+  const keyOf = ({ entry, address }: Endpoint) => addressKey(address.url ?? entry.url.text());
+  const listed = endpoints.filter(({ entry }) => !entry.legacy).map(keyOf);
+  const main = endpoints.find(({ entry }) => isMainUrl(entry));
+  if (!main || listed.length === 0 || listed.includes(keyOf(main))) return;
+  const message = `"url" is ${quote(main.entry.url.text())}, which "supportedInterfaces" does not list, so 0.3 and 1.0 clients call different addresses.`;
+  report(finding('hybrid-url-mismatch', '/url', message));
+}

@@ -1,0 +1,113 @@
+import type { Field } from '../field.js';
+import { defineRules } from '../finding.js';
+import { describeType, isObject } from '../json.js';
+import { quote } from '../text.js';
+import type { Report } from './check.js';
+
+export const fieldRules = defineRules({
+  'field-missing': {
+    severity: 'warning',
+    summary: "A field that the card's generation requires is missing or empty.",
+    spec: 'A2A 1.0 §5.7',
+    fix: 'Add the field. Clients that validate cards refuse one without it.',
+  },
+  'field-invalid': {
+    severity: 'warning',
+    summary: 'A field has the wrong type, or a value that it may not take.',
+    spec: 'A2A 1.0 §4.4',
+    fix: 'Give the field a value of the right type, or leave it out if it is optional.',
+  },
+  'field-snake-case': {
+    severity: 'warning',
+    summary: 'A field is spelt in snake_case, which clients may not read.',
+    spec: 'A2A 1.0 §5.5',
+    fix: 'Spell the field in camelCase.',
+  },
+  'field-other-generation': {
+    severity: 'advice',
+    summary: "A field belongs to another generation of A2A than the card's.",
+    fix: "Use the field that the card's generation has for the purpose.",
+  },
+});
+const { finding } = fieldRules;
+
+/** Checks one value that the card has. Unlike a schema validator, it follows snake_case keys too. */
+export type Shape = (field: Field, report: Report) => void;
+
+/** A member of an object. `example` makes it required, and shows the publisher what to add. */
+type Member = Shape | { shape: Shape; example: string };
+
+export const required = (shape: Shape, example: string): Member => ({ shape, example });
+
+const nameOf = ({ key, parent }: Field): string =>
+  typeof key === 'number' && parent ? `Item ${key} of ${quote(String(parent.key))}` : quote(String(key));
+
+const typed =
+  (expected: string, matches: (value: unknown) => boolean, inner?: Shape): Shape =>
+  (field, report) => {
+    if (matches(field.value)) return inner?.(field, report);
+    const message = `${nameOf(field)} is ${describeType(field.value)}, not ${expected}.`;
+    const fix = field.present
+      ? `Make it ${expected}.`
+      : `Make it ${expected}, or leave it out if it is optional.`;
+    report(finding('field-invalid', field.path, message, fix));
+  };
+
+export const stringWhere = (inner?: Shape) => typed('a string', (value) => typeof value === 'string', inner);
+export const string = stringWhere();
+export const boolean = typed('a boolean', (value) => typeof value === 'boolean');
+export const anyObject = typed('an object', isObject);
+
+export const oneOf = (...values: string[]): Shape =>
+  stringWhere((field, report) => {
+    if (values.some((value) => value === field.value)) return;
+    const message = `${nameOf(field)} may not be ${quote(field.text())}.`;
+    report(finding('field-invalid', field.path, message, `Use one of: ${values.join(', ')}.`));
+  });
+
+export const arrayOf = (item: Shape): Shape =>
+  typed('an array', Array.isArray, (field, report) => field.items().forEach((each) => item(each, report)));
+
+export const strings = arrayOf(string);
+
+export const mapOf = (value: Shape): Shape =>
+  typed('an object', isObject, (field, report) => field.members().forEach((each) => value(each, report)));
+
+/** In 1.0 a required string or array may not be empty: ProtoJSON cannot tell that from absent. */
+export const nonEmpty =
+  (shape: Shape): Shape =>
+  (field, report) => {
+    const { value } = field;
+    if (value !== '' && !(Array.isArray(value) && value.length === 0)) return shape(field, report);
+    const message = `${nameOf(field)} is empty, which A2A 1.0 does not allow.`;
+    report(finding('field-missing', field.path, message, 'Give it a value.'));
+  };
+
+export const otherGeneration =
+  (fix: string): Shape =>
+  (field, report) => {
+    if (!field.present) return;
+    const message = `${nameOf(field)} is not a field of this card's generation, so its clients ignore it.`;
+    report(finding('field-other-generation', field.path, message, fix));
+  };
+
+/** Members that are not named are let be, as every generation asks. */
+export function object(members: Record<string, Member | false>): Shape {
+  const known = Object.entries(members).flatMap(([name, member]) =>
+    member ? [{ name, ...(typeof member === 'function' ? { shape: member, example: '' } : member) }] : [],
+  );
+  return typed('an object', isObject, (parent, report) => {
+    for (const { name, shape, example } of known) {
+      const field = parent.get(name);
+      if (field.key !== name) {
+        const message = `${nameOf(field)} is spelt in snake_case.`;
+        report(finding('field-snake-case', field.path, message, `Rename it to "${name}".`));
+      }
+      if (field.value !== undefined) shape(field, report);
+      else if (example) {
+        const fix = `Add it, for example "${name}": ${example}.`;
+        report(finding('field-missing', field.path, `The required field "${name}" is missing.`, fix));
+      }
+    }
+  });
+}

@@ -1,0 +1,63 @@
+import { readFileSync } from 'node:fs';
+import { type Document, isNode, LineCounter, parseDocument } from 'yaml';
+import type { z } from 'zod';
+import { Policy } from './policy.js';
+import { type Environment, policySchema } from './schema.js';
+
+export type PolicyReading = { policy: Policy } | { faults: string[] };
+
+/** Something that looks less like a key may be a secret in the wrong place. */
+const PLAIN_KEY = /^[a-z][a-z_-]{0,29}$/i;
+
+function nameOf(path: readonly PropertyKey[]): string {
+  const steps = path.map((key) =>
+    typeof key === 'number' ? `[${key}]` : `.${PLAIN_KEY.test(String(key)) ? String(key) : '(a key)'}`,
+  );
+  return steps.join('').replace(/^\./, '') || 'the file';
+}
+
+/** Where the value at `path` starts or, if it is missing, the nearest that should hold it. */
+function offsetOf(document: Document, path: readonly PropertyKey[]): number {
+  const node = document.getIn(path, true);
+  if (isNode(node) && node.range) return node.range[0];
+  return path.length > 0 ? offsetOf(document, path.slice(0, -1)) : 0;
+}
+
+const pathsOf = (issue: z.core.$ZodIssue) =>
+  issue.code === 'unrecognized_keys' ? issue.keys.map((key) => [...issue.path, key]) : [issue.path];
+
+export function parsePolicy(text: string, env: Environment, isPrivate: boolean): PolicyReading {
+  const lineCounter = new LineCounter();
+  const at = (offset: number) => `line ${lineCounter.linePos(offset).line}`;
+  const document = parseDocument(text, { lineCounter, merge: true, logLevel: 'error' });
+  // The parser's own messages quote the file.
+  const [error] = document.errors;
+  if (error) {
+    const cause = error.code.toLowerCase().replaceAll('_', ' ');
+    return { faults: [`${at(error.pos[0])}: this is not valid YAML or JSON (${cause}).`] };
+  }
+
+  let content: unknown;
+  try {
+    content = document.toJS() ?? {};
+  } catch {
+    return { faults: ['an alias (*name) has no anchor before it, or aliases expand too far.'] };
+  }
+  const result = policySchema(env, isPrivate).safeParse(content);
+  if (result.success) return { policy: new Policy(result.data.rules) };
+  return {
+    faults: result.error.issues.flatMap((issue) =>
+      pathsOf(issue).map((path) => `${at(offsetOf(document, path))}: ${nameOf(path)} ${issue.message}.`),
+    ),
+  };
+}
+
+export function readPolicy(file: string, env: Environment, isPrivate: boolean): PolicyReading {
+  let text: string;
+  try {
+    text = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file));
+  } catch (error) {
+    return { faults: [`${file} cannot be read as UTF-8 text (${(error as NodeJS.ErrnoException).code}).`] };
+  }
+  return parsePolicy(text, env, isPrivate);
+}

@@ -1,0 +1,138 @@
+import { z } from 'zod';
+import { parseUrl } from '@app/url';
+import { oneOf, wholeNumber } from '../setting.js';
+import { parsePrefix, prefixesOf } from './prefix.js';
+import { Secret } from '../secret.js';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export const MAX_TEST_MESSAGE_LENGTH = 2000;
+
+const VARIABLE = /\$\{([A-Za-z_]\w*)\}/g;
+const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+const MANAGED_HEADER =
+  /^(?:host|connection|keep-alive|upgrade|expect|te|transfer-encoding|accept-encoding|content-.*|proxy-.*)$/i;
+
+const string = z.string({ error: ({ input }) => (input === undefined ? 'is missing' : 'must be text') });
+const text = string.min(1, 'must not be empty');
+
+function mapping<Shape extends z.ZodRawShape>(shape: Shape) {
+  return z.strictObject(shape, {
+    error: ({ code }) =>
+      `${code === 'unrecognized_keys' ? 'is unknown; expected one of' : 'must be a mapping with the keys'} ${Object.keys(shape).join(', ')}`,
+  });
+}
+
+const listOf = <Item extends z.ZodType>(item: Item) => z.array(item, { error: 'must be a list' });
+
+const prefix = string
+  .refine(
+    parsePrefix,
+    'must be a URL such as https://gateway.example/agents, with no query, wildcard or user name',
+  )
+  .transform((given) => parsePrefix(given)!);
+
+const url = string
+  .refine((given) => {
+    const parsed = parseUrl(given);
+    return parsed && /^https?:$/.test(parsed.protocol) && !parsed.username && !parsed.password;
+  }, 'must be an http or https URL with no user name')
+  .transform((given) => new URL(given).href);
+
+const testMessage = mapping({
+  url,
+  tenant: string.default(''),
+  text: text.max(MAX_TEST_MESSAGE_LENGTH, `must be at most ${MAX_TEST_MESSAGE_LENGTH} characters`),
+  card: url.optional(),
+});
+
+function credentialsSchema(env: Environment) {
+  const expand = (template: string, context: z.RefinementCtx) =>
+    template.replace(VARIABLE, (_reference, name: string) => {
+      const value = env[name]?.trim() ?? '';
+      if (value === '') context.addIssue(`needs the environment variable ${name}, which is not set`);
+      return value;
+    });
+  const secret = string
+    .refine(
+      (template) => template.search(VARIABLE) >= 0,
+      'must take its secret from an environment variable, written as ${NAME}',
+    )
+    .transform(expand)
+    .refine((value) => /^[ -~]*$/.test(value), 'must be printable ASCII on one line')
+    .transform((value) => new Secret(value));
+
+  const oauth = mapping({
+    tokenUrl: text.transform(expand).pipe(url),
+    clientId: text.transform(expand),
+    clientSecret: secret,
+    clientAuthentication: oneOf('basic', 'post').default('basic'),
+    scope: text.optional(),
+    audience: text.optional(),
+    resource: text.optional(),
+  });
+  const headerName = z
+    .string()
+    .regex(HEADER_NAME)
+    .refine((name) => !MANAGED_HEADER.test(name));
+  const headers = z.record(headerName, secret, {
+    error: ({ code }) =>
+      code === 'invalid_key' ? 'is not a header that may be set' : 'must map header names to values',
+  });
+  return mapping({
+    headers: headers.default({}),
+    oauth: oauth.optional(),
+    cardsFrom: listOf(prefix).default([]),
+  })
+    .refine((given) => given.oauth ?? Object.keys(given.headers).length > 0, 'must have headers or oauth')
+    .refine(
+      (given) => !given.oauth || !Object.keys(given.headers).some((name) => /^authorization$/i.test(name)),
+      'must not have both oauth and an Authorization header',
+    );
+}
+
+/** No message repeats a value, which may be a secret that was pasted in by mistake. */
+export function policySchema(env: Environment, isPrivate: boolean) {
+  const rule = mapping({
+    prefix,
+    requestsPerSecond: z.coerce.number({ error: 'must be a number' }).positive('must be above 0').optional(),
+    checkIntervalSeconds: wholeNumber(1, 31_536_000).optional(),
+    robots: oneOf('obey', 'ignore').optional(),
+    credentials: z
+      .preprocess((given) => (given === 'none' ? null : (given ?? {})), credentialsSchema(env).nullable())
+      .optional(),
+    public: z.boolean({ error: 'must be true or false' }).optional(),
+    testMessages: listOf(testMessage).default([]),
+  }).superRefine((given, context) => {
+    if (given.credentials && !isPrivate && !given.public) {
+      const message =
+        'would show what they read to callers with no key. Add "public: true" to the rule, or set ROLLCALL_ACCESS=private';
+      context.addIssue({ code: 'custom', path: ['credentials'], message });
+    }
+    given.testMessages.forEach((entry, index) => {
+      if (prefixesOf(entry.url).includes(given.prefix)) return;
+      const path = ['testMessages', index, 'url'];
+      context.addIssue({ code: 'custom', path, message: "must be under the rule's prefix" });
+    });
+  });
+
+  return mapping({ rules: z.preprocess((given) => given ?? [], listOf(rule)) }).superRefine(
+    ({ rules }, context) => {
+      const seen = new Set<string>();
+      const once = (key: string, ...path: PropertyKey[]) => {
+        if (seen.has(key))
+          context.addIssue({ code: 'custom', path: ['rules', ...path], message: 'repeats an earlier one' });
+        seen.add(key);
+      };
+      rules.forEach((given, index) => {
+        once(given.prefix, index, 'prefix');
+        given.testMessages.forEach((entry, place) =>
+          once(`${entry.url} ${entry.tenant}`, index, 'testMessages', place),
+        );
+      });
+    },
+  );
+}
+
+export type PolicyRule = z.output<ReturnType<typeof policySchema>>['rules'][number];
+export type CredentialsRule = NonNullable<PolicyRule['credentials']>;

@@ -1,0 +1,132 @@
+import { request } from 'node:http';
+import { connect as connectTcp, isIP, type LookupFunction, type Socket } from 'node:net';
+import { type ConnectionOptions, connect as connectTls, type SecureContext } from 'node:tls';
+import { type buildConnector, Client, type Dispatcher } from 'undici';
+import { PROXY_REFUSED, type Stage } from './failure.js';
+import type { Route } from './guard.js';
+import type { ForwardProxy } from './proxy.js';
+import type { Message } from './round-trip.js';
+import type { VettedUrl } from './url.js';
+
+/** Node's default of 250 ms gives up on a distant server that is merely slow. */
+const ADDRESS_ATTEMPT_MS = 2000;
+
+/** Shared, because capturing a stack trace for every closed connection is a measurable part of a check. */
+const CLOSED = new Error('The connection is no longer needed.');
+
+/**
+ * One HTTP/1.1 connection to an origin. A direct socket is never given the chance to look its host up:
+ * it gets the addresses that the guard judged, so DNS cannot change between the check and the connect.
+ */
+export class Connection {
+  readonly client: Client;
+  stage: Stage = 'connecting';
+  private socket?: Socket;
+
+  constructor(
+    private readonly target: VettedUrl,
+    private readonly route: Route,
+    private readonly secureContext: SecureContext,
+  ) {
+    // The exchange keeps one deadline of its own, so undici's idle timers are off.
+    this.client = new Client(target.origin, {
+      connect: (_options, callback) =>
+        route.proxy ? this.dialProxy(route.proxy, callback) : this.dial(callback),
+      headersTimeout: 0,
+      bodyTimeout: 0,
+      maxHeaderSize: 64 * 1024,
+    });
+  }
+
+  /** A proxy takes plain http with the whole URL as its target (RFC 9112 §3.2.2), and TLS in a tunnel. */
+  optionsFor({ target, method, headers, body }: Message): Dispatcher.DispatchOptions {
+    const { proxy } = this.route;
+    return proxy && !target.secure
+      ? { path: target.url, method, headers: { ...headers, ...proxy.headers }, body }
+      : { path: target.path, method, headers, body };
+  }
+
+  /** Fails the request under way, if there is one. */
+  close(): void {
+    this.client.destroy(CLOSED, () => {});
+    if (this.stage !== 'open') this.socket?.destroy();
+  }
+
+  private dial(callback: buildConnector.Callback): void {
+    const { host, port, secure } = this.target;
+    const lookup: LookupFunction = (_name, _options, answer) => {
+      const addresses = this.route.addresses.map((address) => ({ address, family: isIP(address) }));
+      process.nextTick(answer, null, addresses);
+    };
+    const options = {
+      host,
+      port,
+      lookup,
+      autoSelectFamily: true,
+      autoSelectFamilyAttemptTimeout: ADDRESS_ATTEMPT_MS,
+    };
+    const socket = secure
+      ? this.connectTls(host, options).once('connect', () => (this.stage = 'securing'))
+      : connectTcp(options);
+    this.enter('connecting', socket, callback).once(secure ? 'secureConnect' : 'connect', () =>
+      this.handOver(socket, callback),
+    );
+  }
+
+  private dialProxy(proxy: ForwardProxy, callback: buildConnector.Callback): void {
+    const { host, port, secure } = proxy;
+    const socket = secure ? this.connectTls(host, { port }) : connectTcp({ host, port });
+    this.enter('proxying', socket, callback).once(secure ? 'secureConnect' : 'connect', () =>
+      this.target.secure ? this.tunnel(proxy, socket, callback) : this.handOver(socket, callback),
+    );
+  }
+
+  private tunnel(proxy: ForwardProxy, socket: Socket, callback: buildConnector.Callback): void {
+    const { host, port } = this.target;
+    const authority = `${isIP(host) === 6 ? `[${host}]` : host}:${port}`;
+    const headers = { host: authority, ...proxy.headers };
+    this.stage = 'connecting';
+    request({ method: 'CONNECT', path: authority, headers, createConnection: () => socket })
+      .on('error', (error) => this.fail(socket, error, callback))
+      .on('connect', ({ statusCode = 0 }) => {
+        if (statusCode >= 200 && statusCode < 300) {
+          const secured = this.connectTls(host, { socket });
+          this.enter('securing', secured, callback).once('secureConnect', () =>
+            this.handOver(secured, callback),
+          );
+          return;
+        }
+        if (statusCode === 407) this.stage = 'proxying';
+        socket.destroy(Object.assign(new Error('The proxy opened no tunnel.'), { code: PROXY_REFUSED }));
+      })
+      .end();
+  }
+
+  private connectTls(host: string, options: ConnectionOptions): Socket {
+    return connectTls({
+      ...options,
+      host,
+      secureContext: this.secureContext,
+      servername: isIP(host) ? undefined : host,
+      ALPNProtocols: ['http/1.1'],
+    });
+  }
+
+  private enter(stage: Stage, socket: Socket, callback: buildConnector.Callback): Socket {
+    this.stage = stage;
+    this.socket = socket;
+    return socket.setNoDelay(true).on('error', (error: Error) => this.fail(socket, error, callback));
+  }
+
+  private fail(socket: Socket, error: Error, callback: buildConnector.Callback): void {
+    if (this.socket !== socket || this.stage === 'open') return;
+    this.socket = undefined;
+    socket.destroy();
+    callback(error, null);
+  }
+
+  private handOver(socket: Socket, callback: buildConnector.Callback): void {
+    this.stage = 'open';
+    callback(null, socket);
+  }
+}

@@ -1,0 +1,147 @@
+/** How far inside an address lies. What was served from one zone never leads to a later one. */
+export type Zone = 'public' | 'private' | 'loopback';
+
+/**
+ * Whose work a request is, for sharing a host's budget: someone is waiting for a `submission`;
+ * `routine` is background work for the host's own cards; `foreign` is on behalf of another site's card.
+ */
+export type Lane = 'submission' | 'routine' | 'foreign';
+
+/** One request's call on a budget. */
+export interface Draw {
+  host: string;
+  gapMs: number;
+  foreign: boolean;
+}
+
+export interface VisitOptions {
+  lane: Exclude<Lane, 'foreign'>;
+  /** The longest wait for a host's budget, in ms. A request that would wait longer ends as `deferred`. */
+  patienceMs: number;
+  /** How many requests in a row a host is expected to get, so that their turns can be claimed together. Default 2. */
+  turns?: number;
+  signal?: AbortSignal;
+  /** Told of each request that asks for a turn, with the budget that it draws on. */
+  onTurn?: (draw: Draw) => void;
+}
+
+/**
+ * A `document` obeys robots.txt in full, a `probe` only a group that names Rollcall. The others ignore it and
+ * follow no redirect: a test `message`, which has 60 s, a `proof` (of ownership, or a key set), a request for an
+ * OAuth `token`, and a `webhook`, which has 15 s.
+ */
+export type Purpose = 'document' | 'probe' | 'message' | 'proof' | 'token' | 'webhook';
+
+export interface OutboundRequest {
+  url: string;
+  purpose: Purpose;
+  /** The innermost zone that may be reached: that of the document which named this URL. */
+  reach: Zone;
+  /** Default GET. */
+  method?: 'GET' | 'POST';
+  headers?: Readonly<Record<string, string>>;
+  body?: string;
+  /** The cap on the decoded body. With 0, the reply is complete once its headers have come. */
+  maxBytes: number;
+  /** Keep the first `maxBytes` of a longer body instead of failing. Default false. */
+  truncate?: boolean;
+  /** Which redirects are followed; any other is returned as the reply. `same-method` is 307 and 308. */
+  redirects: 'all' | 'same-method' | 'none';
+  /** Of a `text/event-stream` reply, take the first event's data as the body and close. Default false. */
+  firstEvent?: boolean;
+  /** Made for a card that another site serves, so drawn from the `foreign` lane. Default false. */
+  foreign?: boolean;
+  /** Send a `probe` or `message` with the policy's credentials, as a `document` always is. Default false. */
+  authenticate?: boolean;
+  /** Refuse the first hop, with no request at all, if its address is a public one. Default false. */
+  allowedNetworksOnly?: boolean;
+}
+
+export interface Hop {
+  status: number;
+  /** Where the redirect pointed, absolute. */
+  to: string;
+}
+
+export interface Reply {
+  ok: true;
+  /** The URL that answered. */
+  url: string;
+  /** The redirects that were followed, in order. */
+  hops: readonly Hop[];
+  zone: Zone;
+  status: number;
+  /** Names in lower case; repeated headers joined with commas. */
+  headers: Readonly<Record<string, string | undefined>>;
+  body: Buffer;
+  truncated: boolean;
+  /** Time on the network, without any wait for the budget. */
+  latencyMs: number;
+}
+
+export interface DownloadRequest extends Omit<OutboundRequest, 'truncate' | 'firstEvent'> {
+  /** The time for the body, the reader's own pauses included. The headers have the usual deadline. */
+  bodyTimeoutMs: number;
+}
+
+export interface Download extends Omit<Reply, 'body' | 'truncated'> {
+  /** Decoded, and taken from the network only as fast as it is read. Throws a `DownloadError` unless it ends whole. */
+  body: AsyncIterable<Buffer>;
+}
+
+export type FailureReason =
+  | 'url-invalid'
+  | 'address-refused'
+  | 'operator-blocked'
+  | 'robots-disallowed'
+  | 'robots-unreachable'
+  | 'dns-failed'
+  | 'connect-failed'
+  | 'tls-failed'
+  | 'connection-broken'
+  | 'timeout'
+  | 'too-large'
+  | 'redirect-refused'
+  | 'too-many-redirects';
+
+export interface Failure {
+  ok: false;
+  reason: FailureReason;
+  url: string;
+  /** A sentence for the publisher. Never raw exception text, nor anything from a reply's body. */
+  detail: string;
+  /** Whether no connection was made at all, which may be a fault of our own network. */
+  unconnected: boolean;
+}
+
+/**
+ * Nothing was learnt: the host's budget is spent, it answered 429 or 503 with `Retry-After`, or our own proxy
+ * or token endpoint failed.
+ */
+export interface Deferral {
+  ok: false;
+  reason: 'deferred';
+  url: string;
+  detail: string;
+  retryAfterMs: number;
+}
+
+/** A remote failure is a value; `fetch` rejects only for our own faults or an aborted visit. */
+export type Outcome = Reply | Failure | Deferral;
+
+/** The manifests that a robots.txt names, as written, and where that file was served from. */
+export interface Agentmaps extends Pick<Reply, 'url' | 'zone'> {
+  values: readonly string[];
+}
+
+/** One piece of work's requests. They share connections, which close when the visit does. */
+export interface Visit {
+  fetch(request: OutboundRequest): Promise<Outcome>;
+  /** The `Agentmap` records of an origin's robots.txt, if it has been read and has any. Makes no request. */
+  agentmaps(origin: string): Agentmaps | undefined;
+  /** Like `fetch`, for a body too large to hold. It must be read before the visit closes. */
+  download(request: DownloadRequest): Promise<Download | Failure | Deferral>;
+  /** Whether a card served from `cardUrl` may have `endpoint` called with the policy's credentials. */
+  lendsCredentials(endpoint: string, cardUrl: string): boolean;
+  close(): void;
+}

@@ -1,0 +1,92 @@
+import { isIP } from 'node:net';
+import { type AddressClass, admit, type Network, parseNetwork } from './address.js';
+import type { Failure, Zone } from './exchange.js';
+import { failure } from './failure.js';
+import type { ForwardProxy } from './proxy.js';
+import type { Resolver } from './resolver.js';
+import { isInternalName, type VettedUrl } from './url.js';
+
+/** A host's addresses that passed the guard. Connections are made to these and to no others. */
+export interface Route {
+  ok: true;
+  zone: Zone;
+  addresses: readonly string[];
+  /** Takes the request instead, and looks the host up for itself. */
+  proxy?: ForwardProxy;
+}
+
+export interface GuardOptions {
+  allowNetworks: readonly string[];
+  resolver: Resolver;
+  inContainer: boolean;
+  proxy?: ForwardProxy;
+}
+
+const CONTAINER_HINT =
+  ' Rollcall runs in a container, where loopback is the container itself and not your machine: ' +
+  "use the agent's service name or host.docker.internal, and allow that network.";
+
+/** Decides where a host may be reached. No refusal says which address a name resolved to. */
+export class Guard {
+  private readonly networks: readonly Network[];
+
+  constructor(private readonly options: GuardOptions) {
+    this.networks = options.allowNetworks.map((cidr) => {
+      const network = parseNetwork(cidr);
+      if (!network) throw new TypeError(`"${cidr}" is not a network in CIDR notation, such as 10.0.0.0/8.`);
+      return network;
+    });
+  }
+
+  async route({ url, host }: VettedUrl, timeoutMs: number): Promise<Route | Failure> {
+    const answers = isIP(host) ? [host] : await this.resolve(host, timeoutMs);
+    if (answers.length === 0) {
+      // Where only the proxy can look outside, no public name resolves here.
+      const proxy = isInternalName(host) ? undefined : this.proxyFor(host, []);
+      if (proxy) return { ok: true, zone: 'public', addresses: [], proxy };
+      return failure('dns-failed', url, `No address was found for ${host} in DNS.`, true);
+    }
+    const admission = admit(answers, this.networks);
+    if (!admission.allowed) return failure('address-refused', url, this.explain(host, admission.class));
+    const { zone, addresses } = admission;
+    return { ok: true, zone, addresses, proxy: this.proxyFor(host, addresses) };
+  }
+
+  private proxyFor(host: string, addresses: readonly string[]): ForwardProxy | undefined {
+    return this.options.proxy?.serves(host, addresses) ? this.options.proxy : undefined;
+  }
+
+  private resolve(name: string, timeoutMs: number): Promise<readonly string[]> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, timeoutMs, []).unref();
+      this.options
+        .resolver(name)
+        .finally(() => clearTimeout(timer))
+        .then(resolve, () => resolve([]));
+    });
+  }
+
+  private explain(host: string, kind: AddressClass): string {
+    if (kind === 'unusable') return `${host} is not an address that a client can connect to.`;
+    if (kind !== 'loopback') {
+      return `${host} is not on the public internet. The operator can allow its network with ROLLCALL_ALLOW_NETWORKS.`;
+    }
+    return (
+      `${host} is a loopback address. The operator can allow it by starting Rollcall with --local, ` +
+      `or with ROLLCALL_ALLOW_NETWORKS.${this.options.inContainer ? CONTAINER_HINT : ''}`
+    );
+  }
+}
+
+export function outOfReach({ url, host }: VettedUrl, zone: Zone, reach: Zone): Failure {
+  const detail = `${host} is a ${zone} address, and what is served from a ${reach} address may not lead to one.`;
+  return failure('address-refused', url, detail);
+}
+
+export function notInside({ url, host }: VettedUrl): Failure {
+  return failure(
+    'address-refused',
+    url,
+    `${host} is public, and this URL is tried only inside allowed networks.`,
+  );
+}

@@ -1,0 +1,18 @@
+export { type AddressClass, isWithinReach, ZONES } from './address.js';
+export {
+  type Claim,
+  debtForPause,
+  emptyLedger,
+  type Grant,
+  type HostBudget,
+  type Ledger,
+  quietDebt,
+  settle,
+} from './budget.js';
+export { DownloadError } from './download.js';
+export { Egress, type EgressOptions } from './egress.js';
+export type * from './exchange.js';
+export type { Credentials, EgressPolicy, HeaderSet } from './policy.js';
+export type { Resolver } from './resolver.js';
+export { PRODUCT_TOKEN } from './robots-rules.js';
+export { classifyHost, isInternalName, type RejectedUrl, siteOf, type VettedUrl, vetUrl } from './url.js';
