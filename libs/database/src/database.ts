@@ -1,0 +1,64 @@
+import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import postgres from '@prisma/orm-postgres/runtime';
+import { contractFromJson } from '@prisma/orm-postgres/static';
+import type { Pool } from 'pg';
+import type { Sql } from 'sql-template-tag';
+import { Settings } from '@app/config';
+import type { Contract } from '../../../prisma/contract.js';
+import contractJson from '../../../prisma/contract.json' with { type: 'json' };
+import { connectionOptions } from './connection.js';
+import { createPool } from './pool.js';
+
+const prismaOn = (pg: Pool) => postgres({ contract: contractFromJson<Contract>(contractJson), pg });
+type Prisma = ReturnType<typeof prismaOn>;
+
+/** The database, or one transaction on it. */
+export interface Session {
+  /** Prisma, for work on rows. */
+  readonly orm: Prisma['orm']['public'];
+  /**
+   * SQL, for work on sets; gives the number of rows affected. Prisma binds only text, numbers and
+   * booleans here: cast times and ids from text, and pass sets through `recordset`.
+   */
+  execute(statement: Sql): Promise<number>;
+}
+
+@Injectable()
+export class Database implements Session, OnApplicationShutdown {
+  readonly orm: Session['orm'];
+  private readonly pool: Pool;
+  private readonly prisma: Prisma;
+
+  constructor(settings: Settings) {
+    this.pool = createPool(connectionOptions(settings));
+    this.prisma = prismaOn(this.pool);
+    this.orm = this.prisma.orm.public;
+  }
+
+  /** Straight to the driver, for what every check or search replica runs: Prisma decodes rows five times slower. */
+  async query<Row extends object = never>({ text, values }: Sql): Promise<Row[]> {
+    return (await this.pool.query<Row>(text, values)).rows;
+  }
+
+  /** Given a `name`, the statement is parsed and planned once for each connection. */
+  async execute({ text, values }: Sql, name?: string): Promise<number> {
+    return (await this.pool.query({ name, text, values })).rowCount ?? 0;
+  }
+
+  transaction<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
+    return this.prisma.transaction((transaction) =>
+      work({
+        orm: transaction.orm.public,
+        async execute({ strings, values }) {
+          const template = Object.assign([...strings], { raw: strings });
+          const statement = transaction.raw.sql(template, ...(values as (string | number | boolean)[]));
+          return (await transaction.execute(statement.affectedCount().build())).affectedRows;
+        },
+      }),
+    );
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    await this.pool.end();
+  }
+}

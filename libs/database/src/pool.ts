@@ -1,0 +1,72 @@
+import { Logger } from '@nestjs/common';
+import { Client, type ClientConfig, Pool } from 'pg';
+
+const LOOK_MS = 1000;
+/** How long a new connection may go unanswered before Postgres counts as away. */
+const PATIENCE_MS = 5000;
+/** Postgres would otherwise keep the locks of a process whose machine has vanished for hours. */
+const ABANDONED_TRANSACTION = "SET idle_in_transaction_session_timeout = '30s'";
+
+/**
+ * A pool whose statements fail soon when Postgres is away. A server that is frozen or cut off closes no socket, and
+ * a time limit on statements would also end those that are merely long. So when none has finished for a second,
+ * a new connection is tried. While that gets no answer, the pool's own are broken off.
+ */
+export function createPool(options: ClientConfig): Pool {
+  const logger = new Logger('Database');
+  const clients = new Set<Client>();
+  let isSilent = false;
+  let hasProgressed = false;
+
+  class WatchedClient extends Client {
+    constructor(config?: ClientConfig) {
+      super(config);
+      clients.add(this);
+      this.once('end', () => clients.delete(this));
+      if (isSilent) setImmediate(breakOff, this);
+    }
+  }
+
+  const pool = new Pool({
+    ...options,
+    Client: WatchedClient,
+    max: 10,
+    idleTimeoutMillis: 60_000,
+    // oxlint-disable-next-line typescript/no-misused-promises -- the pool awaits it, though its types do not say so
+    onConnect: (client) => client.query(ABANDONED_TRANSACTION),
+  });
+  pool.on('error', (error) => logger.debug(`An idle connection was lost: ${error.message}`));
+  pool.on('release', (error) => (hasProgressed ||= !error));
+
+  let wasBusy = false;
+  async function look(): Promise<void> {
+    if (pool.ended) return;
+    const isBusy = pool.totalCount > pool.idleCount;
+    const seemsStuck = isBusy && wasBusy && !hasProgressed;
+    [wasBusy, hasProgressed] = [isBusy, false];
+    if (seemsStuck || isSilent) isSilent = !(await answers(options)) && !hasProgressed;
+    if (isSilent) clients.forEach(breakOff);
+    timer.refresh();
+  }
+  const timer = setTimeout(() => void look(), LOOK_MS).unref();
+  return pool;
+}
+
+function breakOff({ connection }: Client): void {
+  connection.stream.destroy(Object.assign(new Error('Postgres does not answer'), { code: 'ETIMEDOUT' }));
+}
+
+/** A refusal is an answer too. */
+async function answers(options: ClientConfig): Promise<boolean> {
+  const client = new Client({ ...options, connectionTimeoutMillis: PATIENCE_MS }).on(
+    'error',
+    () => undefined,
+  );
+  try {
+    await client.connect();
+    void client.end();
+    return true;
+  } catch (error) {
+    return (error as Error).message !== 'timeout expired';
+  }
+}

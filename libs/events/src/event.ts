@@ -1,0 +1,32 @@
+import { z } from 'zod';
+
+export const eventTypeSchema = z.enum([
+  'agent.listed',
+  'agent.changed',
+  'agent.status',
+  'agent.moved',
+  'agent.removed',
+]);
+
+export const eventSchema = z
+  .object({
+    id: z.string().describe('Grows in commit order.'),
+    type: eventTypeSchema,
+    agentId: z.string(),
+    host: z.string(),
+    at: z.iso.datetime(),
+  })
+  .meta({ id: 'Event' });
+
+export type EventType = z.infer<typeof eventTypeSchema>;
+export type AgentEvent = z.infer<typeof eventSchema>;
+export type NewEvent = Pick<AgentEvent, 'type' | 'agentId' | 'host'>;
+
+/** An event matches when it meets every part that is given. */
+export interface EventFilter {
+  types?: readonly string[];
+  host?: string | null;
+  agentId?: string | null;
+}
+
+export const EVENTS_CHANNEL = 'rollcall_events';

@@ -1,0 +1,53 @@
+import { Logger } from '@nestjs/common';
+import type { Database } from '@app/database';
+import { QuietLog, repeat } from '@app/lifecycle';
+import { BacklogRunner, JOBS_AT_ONCE } from './backlog-runner.js';
+import { LEASE_MS, tablesWithWork } from './leases.js';
+import type { Queues } from './queues.js';
+import type { Backlog } from './work.js';
+
+const TICK_MS = 1000;
+
+/** Runs all the backlogs of one worker. While nothing is due, that costs one statement a second. */
+export class Dispatcher {
+  private readonly log = new QuietLog(new Logger(Dispatcher.name));
+  private readonly stopping = new AbortController();
+  private readonly runners: Map<string, BacklogRunner>;
+  private loops: Promise<void>[] = [];
+
+  constructor(
+    backlogs: readonly Backlog[],
+    private readonly database: Database,
+    private readonly queues: Queues,
+  ) {
+    this.runners = new Map(
+      backlogs.map((backlog) => [backlog.table, new BacklogRunner(backlog, database, queues)]),
+    );
+  }
+
+  start(): void {
+    const { signal } = this.stopping;
+    const onError = (error: unknown) => this.log.warn('Leases cannot be read or renewed', error);
+    // Every backlog can have all its jobs under way, and a job for one that has no room ends at once.
+    const concurrency = this.runners.size * JOBS_AT_ONCE + 1;
+    this.loops = [
+      this.queues.consume(async (table) => this.runners.get(table)?.runJob(), { concurrency, signal }),
+      repeat(() => this.tick(), { everyMs: TICK_MS, signal, onError }),
+      repeat(() => this.each((runner) => runner.renewLeases()), { everyMs: LEASE_MS / 3, signal, onError }),
+    ];
+  }
+
+  async stop(): Promise<void> {
+    this.stopping.abort();
+    await Promise.all([this.each((runner) => runner.stop()), ...this.loops]);
+  }
+
+  private async tick(): Promise<void> {
+    const withRoom = [...this.runners].flatMap(([table, runner]) => (runner.hasRoom ? table : []));
+    for (const table of await tablesWithWork(this.database, withRoom)) void this.queues.wake(table);
+  }
+
+  private each(step: (runner: BacklogRunner) => Promise<void>): Promise<unknown> {
+    return Promise.all(this.runners.values().map(step));
+  }
+}

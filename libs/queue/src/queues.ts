@@ -1,0 +1,113 @@
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Injectable, Logger, type OnApplicationShutdown } from '@nestjs/common';
+import { createPostgresBackend, type Job, Queue, Worker } from 'bullmq';
+import { Redis } from 'ioredis';
+import { Settings } from '@app/config';
+import { connectionOptions } from '@app/database';
+import { QuietLog, repeat } from '@app/lifecycle';
+
+/** All backlogs share one queue, since each queue costs a worker its own connections and its own polling. */
+const QUEUE = 'work';
+/** Jobs say only "look at this table", so none is worth keeping or retrying. */
+const JOB_OPTIONS = { removeOnComplete: true, removeOnFail: true };
+const QUEUE_OPTIONS = { streams: { events: { maxLen: 100 } } };
+/** This many wait only while no worker runs, and a worker that starts looks for itself. */
+const MAX_WAITING = 100;
+const RETRY_MS = 1000;
+const CLOSE_MS = 3000;
+
+type AnyQueue = Pick<Queue, 'add' | 'getWaitingCount' | 'close' | 'on'>;
+
+interface Consumption {
+  concurrency: number;
+  signal: AbortSignal;
+}
+
+/** BullMQ, on Redis when there is one and on Postgres otherwise. A job's name is its backlog's table. */
+@Injectable()
+export class Queues implements OnApplicationShutdown {
+  private readonly log = new QuietLog(new Logger(Queues.name));
+  private readonly redis?: Redis;
+  private queue?: AnyQueue;
+  private closed = false;
+
+  constructor(private readonly settings: Settings) {
+    if (settings.redisUrl === undefined) return;
+    // Producers fail at once while Redis is away; the work is safe in Postgres meanwhile.
+    this.redis = new Redis(settings.redisUrl, { enableOfflineQueue: false, maxRetriesPerRequest: 0 });
+    this.redis.on('error', (error) => this.log.warn('Redis cannot be reached', error));
+  }
+
+  /** Whether jobs can be added now, as far as is known without asking. */
+  get reachable(): boolean {
+    return this.redis === undefined || this.redis.status === 'ready';
+  }
+
+  /** Has some worker look at a backlog. Never rejects: if it fails, a worker's next tick does it. */
+  async wake(table: string): Promise<void> {
+    if (this.closed || !this.reachable) return;
+    const queue = (this.queue ??= this.open());
+    try {
+      if ((await queue.getWaitingCount()) < MAX_WAITING) await queue.add(table, {}, JOB_OPTIONS);
+    } catch (error) {
+      this.log.warn('A job could not be added', error);
+      // A queue whose first connection failed stays failed, so the next call starts afresh.
+      if (this.queue === queue) this.queue = undefined;
+      await queue.close().catch(() => undefined);
+    }
+  }
+
+  /**
+   * Runs jobs until the signal aborts. After any error it starts afresh:
+   * BullMQ never retries a failed first connection, and retries most other errors without a pause.
+   */
+  consume(process: (table: string) => Promise<void>, { concurrency, signal }: Consumption): Promise<void> {
+    const onError = (error: unknown) => signal.aborted || this.log.warn('The queue cannot be read', error);
+    const runUntilError = async () => {
+      const worker = this.newWorker(({ name }) => process(name), concurrency);
+      worker.on('error', onError);
+      worker.on('failed', (_job, error) => this.log.warn('A batch failed', error));
+      try {
+        await Promise.race([
+          once(worker, 'error', { signal }),
+          worker.waitUntilReady().then(() => worker.run()),
+        ]);
+      } finally {
+        // Closing has no deadline of its own, and waits for ever while its server is away.
+        const closed = worker.close(!signal.aborted || !this.reachable).catch(onError);
+        await Promise.race([closed, sleep(CLOSE_MS, undefined, { ref: false })]);
+      }
+    };
+    return repeat(runUntilError, { everyMs: RETRY_MS, signal, onError });
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    this.closed = true;
+    this.redis?.disconnect();
+    await this.queue?.close().catch(() => undefined);
+  }
+
+  private newWorker(process: (job: Job) => Promise<void>, concurrency: number) {
+    const { redisUrl } = this.settings;
+    // A job ends long before its lock would.
+    const options = { concurrency, skipLockRenewal: true, autorun: false, runRetryDelay: RETRY_MS };
+    return redisUrl === undefined
+      ? new Worker(QUEUE, process, { ...options, connection: this.postgres() }, createPostgresBackend)
+      : new Worker(QUEUE, process, { ...options, connection: { url: redisUrl } });
+  }
+
+  private open(): AnyQueue {
+    const queue = this.redis
+      ? new Queue(QUEUE, { ...QUEUE_OPTIONS, connection: this.redis })
+      : new Queue(QUEUE, { ...QUEUE_OPTIONS, connection: this.postgres() }, createPostgresBackend);
+    queue.on('error', (error) => this.log.warn('The queue cannot be reached', error));
+    return queue as AnyQueue;
+  }
+
+  /** A job that a crash loses is added again, so no commit need wait for the disk. */
+  private postgres() {
+    const options = '-c synchronous_commit=off';
+    return { ...connectionOptions(this.settings), options, max: 1, idleTimeoutMillis: 60_000, migrate: true };
+  }
+}
