@@ -1,0 +1,30 @@
+import { Injectable } from '@nestjs/common';
+import { Database, sql } from '@app/database';
+import type { Chore } from '@app/queue';
+
+/** More than the scheduler's tick, so that a check which is merely about to start does not count. */
+const OVERDUE_SECONDS = 3;
+/** Never none, so that a registry whose checks are always late still finishes its imports. */
+const CRAWLS_WHILE_YIELDING = 10;
+
+/** Tells background crawls to make way while checks are overdue. */
+@Injectable()
+export class Headroom implements Chore {
+  readonly everyMs = 1000;
+  private checksAreOverdue = false;
+
+  constructor(private readonly database: Database) {}
+
+  /** How many crawls may be under way now, of `most`. */
+  allow(most: number): number {
+    return this.checksAreOverdue ? CRAWLS_WHILE_YIELDING : most;
+  }
+
+  async run(): Promise<void> {
+    const overdue = await this.database.query(sql`
+      SELECT FROM check_state
+      WHERE due_at < now() - make_interval(secs => ${OVERDUE_SECONDS}) AND lease IS NULL
+      ORDER BY due_at LIMIT 1`);
+    this.checksAreOverdue = overdue.length > 0;
+  }
+}

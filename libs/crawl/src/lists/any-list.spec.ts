@@ -1,0 +1,102 @@
+import { Readable } from 'node:stream';
+import { gzipSync } from 'node:zlib';
+import { describe, expect, it } from '@jest/globals';
+import fc from 'fast-check';
+import { readList } from './any-list.js';
+
+const read = (content, column) => Array.fromAsync(readList(Readable.from([Buffer.from(content)]), column));
+const textsOf = async (content, column) =>
+  (await read(content, column)).map(({ text, line }) => text ?? line);
+
+const BOTH = ['a.example', 'https://b.example/agent'];
+
+describe('readList', () => {
+  it.each([
+    ['plain lines', 'a.example\nhttps://b.example/agent'],
+    [
+      'a BOM, CRLF, comments and blank lines',
+      '\uFEFF# ours\r\n\r\n a.example # first\r\nhttps://b.example/agent\r\n',
+    ],
+    ['CR alone', 'a.example\rhttps://b.example/agent\r'],
+    ['a title and a header', 'Top sites, from list.example\n\nDomain\na.example\nhttps://b.example/agent'],
+    ['a rank column', '1,a.example\n2,https://b.example/agent'],
+    ['ranks and bullets typed by hand', '1. a.example\n- https://b.example/agent'],
+    [
+      'semicolons and decimal commas',
+      'Rang;Seite;Anteil\n1;a.example;1,5\n2;https://b.example/agent;0,5\n;;',
+    ],
+    ['tabs', '1\ta.example\t1.5\n2\thttps://b.example/agent\t0.5'],
+    ["Excel's separator line", 'sep=;\nurl;note\na.example;x\nhttps://b.example/agent;y'],
+    [
+      'quotes and a note of two lines',
+      '"url","note"\n"a.example","see\nc.example"\n"https://b.example/agent",""""',
+    ],
+    ['a quote left open', 'url,note\na.example,"5 inch\nhttps://b.example/agent,"x"'],
+    ['a name that looks like a domain', 'Name,Card URL\nAcme.io,a.example\nB.com,https://b.example/agent'],
+    ['two files joined', 'rank,domain\n1,a.example\nrank,domain\n1,https://b.example/agent'],
+    ['a rank that is a spreadsheet error', '#N/A,a.example\n#2,c.example\n#REF!,https://b.example/agent'],
+    ['a Markdown fence', '```csv\na.example\nhttps://b.example/agent\n```'],
+    ['{targets}', JSON.stringify({ targets: BOTH }, null, 2)],
+    ['a JSON array with a BOM', `\uFEFF${JSON.stringify(BOTH)}`],
+    ['gzip', gzipSync(BOTH.join('\n'))],
+  ])('reads %s', async (_form, content) => {
+    expect(await textsOf(content)).toEqual(BOTH);
+  });
+
+  it.each([
+    'https://a.example/card.json?skills=a,b',
+    '[::1]:8080',
+    'localhost:9999',
+    'billing:8443',
+    'bücher.example',
+  ])('leaves %s whole', async (target) => {
+    expect(await textsOf(target)).toEqual([target]);
+  });
+
+  it('numbers bad lines as an editor does, and goes on', async () => {
+    expect(await textsOf('# list\n\na.example\nnot a domain\n42\n\nb.example')).toEqual([
+      'a.example',
+      4,
+      5,
+      'b.example',
+    ]);
+    expect(await textsOf('a.example:x\nb.example')).toEqual([1, 'b.example']);
+    expect(await textsOf('{"targets": ["a.example", 7, "b.example"]}')).toEqual([
+      'a.example',
+      2,
+      'b.example',
+    ]);
+  });
+
+  it('does not guess between two cells that hold targets', async () => {
+    const list = 'Name,Link\nAcme.io,a.example';
+    expect(await read(list)).toEqual([{ line: 2, reason: expect.stringContaining('`column`') }]);
+    expect(await textsOf(list, 'link')).toEqual(['a.example']);
+    expect(await textsOf(list, '2')).toEqual(['a.example']);
+    await expect(read(list, 'url')).rejects.toThrow('No header names the column "url"');
+  });
+
+  it.each([
+    [Buffer.from('\uFEFFa.example\n', 'utf16le'), 'not UTF-8'],
+    ['<!DOCTYPE html>\n<p>\nhttps://a.example\n', 'a web page'],
+    ['{"targets": ["a.example"', 'is cut short, after item 1'],
+    ['// ours\n{"targets": []}', 'before its JSON'],
+    [gzipSync('a.example\n'.repeat(100)).subarray(0, -9), 'cut short'],
+    ['a'.repeat(3 * 1024 * 1024), 'Line 1 is longer'],
+  ])('refuses what is no list, and says why (%#)', async (content, cause) => {
+    await expect(read(content)).rejects.toThrow(cause);
+  });
+
+  it('gives the same entries wherever the bytes are parted', async () => {
+    const bytes = Buffer.from(`\uFEFFrank;domain\r\n${'1;bücher.example\r\n\r\nbad\r\n'.repeat(20)}`);
+    const whole = await read(bytes);
+    expect(whole).toHaveLength(40);
+    const cuts = fc.uniqueArray(fc.nat(bytes.length), { size: 'large' });
+    const property = fc.asyncProperty(cuts, async (places) => {
+      const edges = [0, ...places.sort((a, b) => a - b)];
+      const chunks = edges.map((start, index) => bytes.subarray(start, edges[index + 1]));
+      expect(await Array.fromAsync(readList(Readable.from(chunks)))).toEqual(whole);
+    });
+    await fc.assert(property, { seed: 1, numRuns: 50 });
+  });
+});

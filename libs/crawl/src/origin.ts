@@ -1,0 +1,15 @@
+import type { Provenance } from '@app/discovery';
+import type { Zone } from '@app/egress';
+
+/** Where a target came from, and so what its crawls may do. */
+export interface Origin {
+  /** Asked for with a key, so its agents count to no quota. */
+  keyed: boolean;
+  /** The innermost zone that the target may be in. */
+  reach: Zone;
+  /** The source that listed it. */
+  foundBy: Provenance | null;
+}
+
+/** Whoever hands in a target may name any address that the operator allows. */
+export const handedIn = (keyed: boolean): Origin => ({ keyed, reach: 'loopback', foundBy: null });

@@ -1,0 +1,109 @@
+import { Injectable } from '@nestjs/common';
+import { v7 as newId } from 'uuid';
+import { Settings } from '@app/config';
+import { Database, recordset, sql } from '@app/database';
+import type { Target } from '@app/discovery';
+import { siteOf, ZONES } from '@app/egress';
+import type { Leased } from '@app/queue';
+import type { Origin } from '../origin.js';
+import { type CrawlOutcome, MAX_BARREN_CRAWLS, nextCrawl } from './schedule.js';
+
+export interface Crawl extends CrawlOutcome {
+  target: Target;
+  origin: Origin;
+}
+
+export interface Recrawl extends Crawl, Leased {
+  barrenCrawls: number;
+}
+
+/** A page can link to any number of agents. Only a source needs to know them all. */
+const MAX_UNKEYED_LINKS = 10;
+
+const SCHEDULE_COLUMNS = { barrenCrawls: 'int', waitMs: 'float8' };
+const DUE_AT = sql`now() + "waitMs" * interval '1 millisecond'`;
+
+/** The targets that are crawled again, and the agents that each has led to. */
+@Injectable()
+export class KnownTargets {
+  private readonly intervalMs: number;
+
+  constructor(
+    private readonly database: Database,
+    settings: Settings,
+  ) {
+    this.intervalMs = settings.recrawlIntervalSeconds * 1000;
+  }
+
+  /**
+   * Starts the schedule of targets that were asked for. A known one keeps the most that it was ever allowed, and a
+   * crawl under the quota does not put off one that is free of it.
+   */
+  async remember(crawls: readonly Crawl[]): Promise<void> {
+    const rows = crawls.map(({ target, origin, ...outcome }) => ({
+      id: newId(),
+      target: target.text,
+      site: siteOf(target.host),
+      ...origin,
+      ...this.next(0, outcome),
+    }));
+    const columns = {
+      id: 'uuid',
+      target: 'text',
+      site: 'text',
+      keyed: 'bool',
+      reach: 'text',
+      foundBy: 'json',
+    };
+    const isWider = sql`array_position(${ZONES}::text[], excluded.reach) > array_position(${ZONES}::text[], k.reach)`;
+    await this.link(crawls);
+    await this.database.execute(sql`
+      INSERT INTO known_target AS k (id, target, site, keyed, reach, found_by, barren_crawls, due_at)
+      SELECT DISTINCT ON (target) id, target, site, keyed, reach, "foundBy", "barrenCrawls", ${DUE_AT}
+      FROM ${recordset('r', rows, { ...columns, ...SCHEDULE_COLUMNS })}
+      ORDER BY target
+      ON CONFLICT (target) DO UPDATE SET
+        keyed = k.keyed OR excluded.keyed,
+        reach = CASE WHEN ${isWider} THEN excluded.reach ELSE k.reach END,
+        found_by = CASE WHEN ${isWider} THEN excluded.found_by ELSE k.found_by END,
+        barren_crawls = excluded.barren_crawls, lease = NULL, leased_until = NULL,
+        due_at = CASE WHEN k.keyed AND NOT excluded.keyed THEN least(k.due_at, excluded.due_at) ELSE excluded.due_at END`);
+  }
+
+  /** Ends the leases of these recrawls. A target that stays barren is dropped, unless a source lists it. */
+  async reschedule(recrawls: readonly Recrawl[]): Promise<void> {
+    const rows = recrawls.map(({ id, lease, barrenCrawls, ...outcome }) => ({
+      id,
+      lease,
+      ...this.next(barrenCrawls, outcome),
+    }));
+    await this.link(recrawls);
+    await this.database.execute(sql`
+      MERGE INTO known_target k
+      USING ${recordset('r', rows, { id: 'uuid', lease: 'uuid', ...SCHEDULE_COLUMNS })}
+      ON k.id = r.id AND k.lease = r.lease
+      WHEN MATCHED AND "barrenCrawls" >= ${MAX_BARREN_CRAWLS}
+        AND NOT EXISTS (SELECT FROM source_target s WHERE s.target = k.target)
+        AND NOT EXISTS (SELECT FROM target_agent a WHERE a.target = k.target)
+        THEN DELETE
+      WHEN MATCHED THEN UPDATE SET barren_crawls = "barrenCrawls", due_at = ${DUE_AT}, lease = NULL, leased_until = NULL`);
+  }
+
+  private next(barrenBefore: number, outcome: CrawlOutcome) {
+    return nextCrawl(barrenBefore, outcome, this.intervalMs, Math.random());
+  }
+
+  private async link(crawls: readonly Crawl[]): Promise<void> {
+    const links = crawls.flatMap(({ target, origin, agentIds }) =>
+      agentIds
+        .slice(0, origin.keyed ? undefined : MAX_UNKEYED_LINKS)
+        .map((id) => ({ target: target.text, id })),
+    );
+    if (links.length === 0) return;
+    await this.database.execute(sql`
+      INSERT INTO target_agent (target, agent_id)
+      SELECT target, id FROM ${recordset('l', links, { target: 'text', id: 'uuid' })} JOIN agent USING (id)
+      ORDER BY target, id
+      ON CONFLICT DO NOTHING`);
+  }
+}

@@ -1,0 +1,59 @@
+import { hash } from 'node:crypto';
+import { unpack } from '../lists/bytes.js';
+import type { Rejection } from '../lists/entry.js';
+import { type Item, readJsonItems, readJsonLines } from '../lists/json-list.js';
+import { ReadFailure, type Reading } from './reading.js';
+import type { Paging, SourceSettings } from './source.js';
+
+const MAX_PAGES = 20_000;
+
+type Paged = Pick<SourceSettings, 'url' | 'kind' | 'itemsField' | 'paging'>;
+
+/** The items of a JSON or JSON Lines source, numbered through all its pages. */
+export async function* itemsOf(source: Paged, reading: Reading): AsyncGenerator<Item | Rejection> {
+  const { kind, itemsField = '', paging } = source;
+  const field = paging?.by === 'token' ? paging.field : paging?.totalField;
+  const shape = { items: itemsField, extraPaths: field === undefined ? [] : [field] };
+  const url = new URL(source.url);
+  const seen = new Set<string>();
+  const totals = new Set<unknown>();
+  let count = 0;
+
+  for (let page = 1; page <= MAX_PAGES; page += 1) {
+    const bytes = unpack((await reading.download(url.href)).body);
+    const extras = new Map<string, unknown>();
+    const before = count;
+    for await (const item of kind === 'jsonl' ? readJsonLines(bytes) : readJsonItems(bytes, shape, extras)) {
+      if (paging && count === before) refuseRepeat(seen, `item ${JSON.stringify({ ...item, line: 0 })}`);
+      count += 1;
+      yield { ...item, line: before + item.line };
+    }
+    if (!paging || field === undefined) return;
+    const told = extras.get(field);
+    // An item that goes from an earlier page shifts another out of sight.
+    if (paging.by === 'offset' && totals.add(told).size > 1)
+      reading.doubt ??= 'The list changed while it was read.';
+    const next = nextOf(paging, told, count, count - before);
+    if (next === undefined) return;
+    refuseRepeat(seen, `next ${next}`);
+    url.searchParams.set(paging.parameter, next);
+  }
+  throw new ReadFailure(`The source has more than ${MAX_PAGES} pages.`);
+}
+
+/** What to ask for next, given the page's token or total; nothing after the last page. */
+function nextOf({ by }: Paging, told: unknown, count: number, onPage: number): string | undefined {
+  if (by === 'token') {
+    return typeof told === 'number' || (typeof told === 'string' && told !== '') ? String(told) : undefined;
+  }
+  if (typeof told !== 'number') return onPage > 0 ? String(count) : undefined;
+  if (count >= told) return undefined;
+  if (onPage === 0) throw new ReadFailure(`The pages end after ${count} of ${told} items.`);
+  return String(count);
+}
+
+function refuseRepeat(seen: Set<string>, mark: string): void {
+  const digest = hash('sha256', mark);
+  if (seen.has(digest)) throw new ReadFailure('The source gave the same page twice. Check its `paging`.');
+  seen.add(digest);
+}

@@ -1,0 +1,144 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { validate as isUuid } from 'uuid';
+import { bySeverity, serialiseCard } from '@app/card';
+import { Settings } from '@app/config';
+import { Database, Notifications, sql } from '@app/database';
+import { namesOf, type Target } from '@app/discovery';
+import { inspectCard } from '@app/inspect';
+import { notFound } from '@app/problem';
+import { Queues } from '@app/queue';
+import { AgentReader } from '@app/registry';
+import {
+  EMPTY_REPORT,
+  keptCards,
+  type StoredReport,
+  type Submission,
+  SUBMISSIONS_CHANNEL,
+  SUBMISSIONS_TABLE,
+} from './submission.js';
+import { type Requester, UnkeyedLimits } from './unkeyed-limits.js';
+
+const REPEAT_WINDOW_SECONDS = 60;
+const MAX_FINDINGS = 1000;
+
+/** A `refresh` is a submission of a known card's URL that looks nowhere else. */
+type Errand = Submission['kind'] | 'refresh';
+
+/** Names a submission that has been accepted. */
+export interface Ticket {
+  id: string;
+  repeated: boolean;
+}
+
+/** Accepts submissions and validations, and reads their reports. Workers do the crawling. */
+@Injectable()
+export class Submissions {
+  constructor(
+    private readonly database: Database,
+    private readonly notifications: Notifications,
+    private readonly queues: Queues,
+    private readonly agents: AgentReader,
+    private readonly limits: UnkeyedLimits,
+    private readonly settings: Settings,
+  ) {}
+
+  /** Queues a crawl, unless the same one is under way or was asked for moments ago. */
+  accept(target: Target, errand: Errand, { hasKey, client }: Requester): Promise<Ticket> {
+    if (hasKey) return this.enqueue(target, errand, null);
+    return this.limits.withRoom(client, () => this.enqueue(target, errand, client));
+  }
+
+  /** Judges a pasted card at once, with no request. */
+  async acceptCard(source: string | object, { hasKey }: Requester): Promise<Ticket> {
+    const text = typeof source === 'string' ? source : serialiseCard(source);
+    const { findings } = inspectCard(text);
+    const report: StoredReport = { ...EMPTY_REPORT, cards: keptCards([{ url: null, text }]), findings };
+    const json = JSON.stringify(report);
+    const id = randomUUID();
+    await this.database.execute(sql`
+      INSERT INTO submission (id, lists, unkeyed, state, report, created_at, finished_at)
+      VALUES (${id}, false, ${!hasKey}, 'done', ${json}, now(), now())`);
+    if (!hasKey) await this.limits.stored(json);
+    return { id, repeated: false };
+  }
+
+  /** The submission once it is done, or as it stands after `waitMs`. */
+  async read({ id, repeated }: Ticket, waitMs = 0): Promise<Submission> {
+    const row = await this.notifications.until(
+      SUBMISSIONS_CHANNEL,
+      waitMs,
+      async () => (isUuid(id) ? this.database.orm.Submission.first({ id }) : null),
+      (seen) => !seen || seen.state === 'done',
+    );
+    if (!row) throw notFound('submission', 'Submit the target again.', 'Reports are kept for a week.');
+    return {
+      id,
+      kind: row.lists ? 'submission' : 'validation',
+      target: row.target,
+      state: row.state as Submission['state'],
+      repeated,
+      createdAt: row.createdAt.toISOString(),
+      finishedAt: row.finishedAt?.toISOString() ?? null,
+      ...(await this.expand(row.report as unknown as StoredReport)),
+    };
+  }
+
+  /** Erases the reports of validations that read this card, since they keep its text as it was then. */
+  async forgetValidations(cardUrl: string): Promise<void> {
+    const mentions = namesOf(cardUrl).map((url) => `"cardUrl":${JSON.stringify(url)}`);
+    await this.database.execute(sql`
+      DELETE FROM submission WHERE NOT lists AND target IS NOT NULL
+        AND EXISTS (SELECT FROM unnest(${mentions}::text[]) mention WHERE strpos(report::text, mention) > 0)`);
+  }
+
+  /**
+   * `client` is null for a caller with a key. Such a caller goes ahead of all without one, takes over their
+   * open submission of the same target, and is not given a result that the quota may have cut short.
+   */
+  private async enqueue(target: Target, errand: Errand, client: string | null): Promise<Ticket> {
+    const [lists, cardOnly] = [errand !== 'validation', errand === 'refresh'];
+    const unkeyed = client !== null;
+    const windowSeconds = Math.min(REPEAT_WINDOW_SECONDS, this.settings.checkIntervalSeconds);
+    const dueAt = unkeyed
+      ? sql`now()`
+      : sql`least(now(), (SELECT min(due_at) FROM submission WHERE client IS NOT NULL) - interval '1 ms')`;
+    const [ticket] = await this.database.query<Ticket>(sql`
+      WITH recent AS (
+        SELECT id FROM submission
+        WHERE target = ${target.text} AND lists = ${lists} AND (${cardOnly} OR NOT card_only) AND (
+          finished_at IS NULL
+          OR (created_at > now() - make_interval(secs => ${windowSeconds}) AND (${unkeyed} OR NOT unkeyed)))
+        ORDER BY created_at DESC LIMIT 1
+      ), taken_over AS (
+        UPDATE submission
+        SET unkeyed = false, client = NULL, due_at = CASE WHEN due_at <= now() THEN ${dueAt} ELSE due_at END
+        WHERE id IN (SELECT id FROM recent) AND unkeyed AND NOT ${unkeyed}
+      ), created AS (
+        INSERT INTO submission (id, lists, card_only, target, unkeyed, client, state, due_at, report, created_at)
+        SELECT ${randomUUID()}, ${lists}, ${cardOnly}, ${target.text}, ${unkeyed}, ${client}, 'queued', ${dueAt},
+               ${JSON.stringify(EMPTY_REPORT)}, now()
+        WHERE NOT EXISTS (SELECT FROM recent)
+        ON CONFLICT DO NOTHING
+        RETURNING id
+      )
+      SELECT id, true AS repeated FROM recent UNION ALL SELECT id, false FROM created`);
+    // No row means that an equal request won the race, and is now there to be found.
+    if (!ticket) return this.enqueue(target, errand, client);
+    if (!ticket.repeated) void this.queues.wake(SUBMISSIONS_TABLE);
+    return ticket;
+  }
+
+  private async expand({ agentIds, previews, cards, findings, fetches }: StoredReport) {
+    const agents = agentIds.length > 0 ? await this.agents.byIds(agentIds) : previews;
+    const ofAgents = agents.flatMap(({ cardUrl, findings }) =>
+      findings.map((finding) => ({ url: cardUrl, ...finding })),
+    );
+    return {
+      agents,
+      cards,
+      findings: [...findings, ...ofAgents].sort(bySeverity).slice(0, MAX_FINDINGS),
+      fetches,
+    };
+  }
+}

@@ -1,0 +1,76 @@
+import type { Reply } from '@app/egress';
+import type { CardReader } from './card-reader.js';
+import { kindByName } from './formats/link.js';
+import { isInline } from './inline-url.js';
+import { baseOf, type Sighting } from './own-card.js';
+import type { DocumentKind, DocumentLink } from './pointers.js';
+import { MANIFEST_PATHS, splitWellKnown } from './well-known.js';
+
+const SITE_PATHS: [DocumentKind, string][] = [
+  ...MANIFEST_PATHS.map((path): [DocumentKind, string] => ['manifest', path]),
+  ['page', '/'],
+  ['llms-txt', '/llms.txt'],
+  ['skills', '/.well-known/agent-skills/index.json'],
+  ['skill-md', '/SKILL.md'],
+  ['skill-md', '/skill.md'],
+];
+
+/** The target itself, if its name or its content shows it to be a document that points to cards. */
+export async function documentAt(url: string, reader: CardReader): Promise<DocumentLink | undefined> {
+  const location = new URL(url);
+  if (location.pathname === '/' || isInline(url) || splitWellKnown(url)) return undefined;
+  const kind = kindByName(location);
+  if (kind && kind !== 'card') return { kind, url };
+
+  const read = await reader.readAgent(url);
+  if (read.ok) return undefined;
+  const [{ reason }] = read.misses;
+  const answer = reader.servedAt(url);
+  const served = answer?.ok ? answer : undefined;
+  if (/\.(?:md|txt)$/i.test(location.pathname) && (reason === 'not-json' || reason === 'too-large')) {
+    return { kind: 'llms-txt', url, served };
+  }
+  if (!['not-a-card', 'over-limit', 'too-large'].includes(reason)) return undefined;
+  return (await reader.fetcher.manifest(url, served)).ok ? { kind: 'manifest', url } : undefined;
+}
+
+/**
+ * Whether the target is a site, and not one agent: a home page, or another page that has no card of its own.
+ * A card's URL is never a site, even when the card is gone.
+ */
+export function standsForSite(url: string, reader: CardReader, sighting?: Sighting): boolean {
+  if (isInline(url)) return false;
+  const { pathname } = new URL(url);
+  if (pathname === '/') return !sighting?.hit.document.cardUrl.includes('?');
+  const isNearer = sighting?.askedUrls.some(
+    (asked) => asked === url || asked.startsWith(`${baseOf(url)}/.well-known/`),
+  );
+  if (isNearer || pathname.endsWith('.json')) return false;
+  const answer = reader.servedAt(url);
+  if (!answer?.ok) return answer?.reason === 'too-large';
+  return (
+    answer.status === 406 || (answer.status === 200 && /html/.test(answer.headers['content-type'] ?? ''))
+  );
+}
+
+/** Where a site may point to its cards: at its root, and at the page that the target names. */
+export function entrancesOf(url: string, reader: CardReader): DocumentLink[] {
+  const { origin, pathname } = new URL(url);
+  const places = SITE_PATHS.map(([kind, path]) => ({ kind, url: origin + path }));
+  if (pathname !== '/') {
+    const base = baseOf(url).replace(/\/[^/]*\.html?$/, '');
+    places.unshift({ kind: 'page', url });
+    if (base !== origin) places.push({ kind: 'llms-txt', url: `${base}/llms.txt` });
+  }
+  return places.flatMap((place): DocumentLink[] => {
+    const answer = reader.servedAt(place.url);
+    if (answer?.ok === false && answer.reason !== 'too-large') return [];
+    return [{ ...place, guess: true, served: answer?.ok && showsPage(answer) ? answer : undefined }];
+  });
+}
+
+/** A request for a card asks for JSON, and a server that heeds this has not shown its page yet. */
+function showsPage({ status, headers }: Reply): boolean {
+  if (headers['content-type']?.includes('html')) return status !== 406;
+  return status !== 406 && !/(?:^|,)\s*accept\s*(?:,|$)/i.test(headers.vary ?? '');
+}

@@ -1,0 +1,50 @@
+import { Tokenizer } from 'htmlparser2';
+import { type Link, resolve } from './link.js';
+import { relatedLink } from './relation.js';
+
+const LINKING_TAGS = new Set(['link', 'a', 'base']);
+
+type Attributes = Record<string, string | undefined>;
+
+/** The links of a page that may lead to cards. */
+export function htmlLinks(html: string, url: string, maxLinks = Infinity): Link[] {
+  const links: Link[] = [];
+  let base: string | undefined;
+  forEachTag(html, (tag, attributes) => {
+    if (tag === 'base') base ??= resolve(attributes.href ?? '', url)?.href;
+    const link = tag !== 'base' && links.length < maxLinks && relatedLink(attributes, base ?? url);
+    if (link) links.push(link);
+  });
+  return links;
+}
+
+/** Uses the tokenizer alone: the parser's stack of open elements takes quadratic time on deep nesting. */
+function forEachTag(html: string, visit: (tag: string, attributes: Attributes) => void): void {
+  let [tag, name, value] = ['', '', ''];
+  let attributes: Attributes = {};
+  const endTag = () => LINKING_TAGS.has(tag) && visit(tag, attributes);
+  const ignore = () => {};
+
+  const tokenizer = new Tokenizer(
+    {},
+    {
+      onopentagname: (start, end) => ([tag, attributes] = [html.slice(start, end).toLowerCase(), {}]),
+      onattribname: (start, end) => ([name, value] = [html.slice(start, end).toLowerCase(), '']),
+      onattribdata: (start, end) => (value += html.slice(start, end)),
+      onattribentity: (codePoint) => (value += String.fromCodePoint(codePoint)),
+      onattribend: () => (attributes[name] ??= value),
+      onopentagend: endTag,
+      onselfclosingtag: endTag,
+      oncdata: ignore,
+      onclosetag: ignore,
+      oncomment: ignore,
+      ondeclaration: ignore,
+      onend: ignore,
+      onprocessinginstruction: ignore,
+      ontext: ignore,
+      ontextentity: ignore,
+    },
+  );
+  tokenizer.write(html);
+  tokenizer.end();
+}

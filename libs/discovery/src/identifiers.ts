@@ -1,0 +1,42 @@
+import { siteOf } from '@app/egress';
+import type { Provenance } from './document.js';
+import type { Link } from './formats/link.js';
+import type { Sighting } from './own-card.js';
+import { agentKey } from './well-known.js';
+
+const URN = /^urn:air:([a-z\d.-]{1,253}):[\w.:-]{1,255}$/i;
+
+const publisherOf = (identifier = '') => URN.exec(identifier)?.[1]?.toLowerCase();
+
+/**
+ * What a listing at this URL may show of how its card was found. A query is the finder's own business, and an
+ * identifier does not follow a redirect to another site, whose agent it would rename.
+ */
+export function provenanceAt(cardUrl: string, { identifier, ...foundBy }: Provenance): Provenance {
+  const publisher = publisherOf(identifier);
+  const isOwn = publisher !== undefined && siteOf(publisher) === siteOf(new URL(cardUrl).hostname);
+  return { ...foundBy, from: foundBy.from.replace(/\?[^#]*/, ''), ...(isOwn && { identifier }) };
+}
+
+/** The ARD identifiers that publishers give their own agents, by card. */
+export class Identifiers {
+  private readonly byCard = new Map<string, string>();
+
+  /** An identifier is believed only if the domain that it names serves the manifest (ARD §4.5). */
+  add(links: readonly Link[], manifestUrl: string): void {
+    const host = `.${new URL(manifestUrl).hostname}`;
+    for (const { kind, url, identifier = '' } of links) {
+      const publisher = publisherOf(identifier);
+      if (kind !== 'card' || !publisher || !host.endsWith(`.${publisher}`)) continue;
+      // Nor may a manifest name another's agent, or claim a public suffix.
+      const site = siteOf(publisher);
+      if (siteOf(host.slice(1)) === site && siteOf(new URL(url).hostname) === site)
+        this.byCard.set(agentKey(url), identifier);
+    }
+  }
+
+  label(sighting: Sighting): void {
+    const identifier = sighting.askedUrls.map((url) => this.byCard.get(agentKey(url))).find(Boolean);
+    if (identifier) sighting.foundBy = { ...sighting.foundBy, identifier };
+  }
+}

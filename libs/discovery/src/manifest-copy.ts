@@ -1,0 +1,77 @@
+import { serialiseCard } from '@app/card';
+import type { OutboundRequest, Reply, Zone } from '@app/egress';
+import { type Manifest, type ManifestEntry, readManifest } from './formats/manifest.js';
+import { hasTooManyValues, parseJsonObject } from './formats/parse-json.js';
+import { splitInline } from './inline-url.js';
+import { MAX_MANIFEST_BYTES } from './limits.js';
+import { type Miss, missOfManifest, missOfStatus } from './miss.js';
+
+const MANIFEST_HEADERS = { accept: 'application/ai-catalog+json, application/json, */*;q=0.1' };
+
+/** A manifest as it was served, reduced to what leads to cards. */
+export interface ManifestCopy extends Manifest {
+  ok: true;
+  entries: Omit<ManifestEntry, 'data'>[];
+  /** The inline cards, by their URL's fragment. */
+  cards: Map<string, string>;
+  reply: Omit<Reply, 'body'>;
+  /** About what it takes to hold. */
+  bytes: number;
+}
+
+export const manifestRequest = (
+  url: string,
+  reach: Zone,
+  headers?: Record<string, string>,
+): OutboundRequest => ({
+  url,
+  purpose: 'document',
+  reach,
+  headers: { ...MANIFEST_HEADERS, ...headers },
+  maxBytes: MAX_MANIFEST_BYTES,
+  redirects: 'all',
+});
+
+/** The manifest in the body that `url` led to, or why there is none. */
+export function parseManifest(url: string, reply: Pick<Reply, 'url' | 'status' | 'body'>): Manifest | Miss {
+  const { body, status } = reply;
+  if (hasTooManyValues(body)) return missOfManifest(url, 'too-large', status);
+  const manifest = readManifest(parseJsonObject(body), reply.url);
+  if (manifest) return manifest;
+  const isMeant = body.includes('"entries"') && !body.includes('<html');
+  return missOfManifest(url, isMeant ? 'manifest-malformed' : 'not-a-manifest', status);
+}
+
+export function judgeManifest(url: string, served: Reply): ManifestCopy | Miss {
+  const refusal = missOfStatus(url, served, 'manifest');
+  if (refusal) return refusal;
+  const { body, ...reply } = served;
+  const manifest = parseManifest(url, served);
+  if ('ok' in manifest) return manifest;
+
+  const cards = new Map<string, string>();
+  const entries = manifest.entries.map(({ data, ...entry }) => {
+    if (!data) return entry;
+    const [, fragment] = splitInline(entry.url);
+    cards.set(fragment, serialiseCard(data));
+    return { ...entry, url: url + fragment };
+  });
+  const sizeOf = (texts: string[]) => texts.reduce((sum, { length }) => sum + length, 0);
+  const bytes = Math.max(body.length, sizeOf([...cards.values(), ...entries.map((entry) => entry.url)]));
+  return { ok: true, entries, faults: manifest.faults, cards, reply, bytes };
+}
+
+/** An inline card as if it had been served alone. Redirects keep the fragment (RFC 9110 §10.2.2). */
+export function inlineReply({ cards, reply }: ManifestCopy, cardUrl: string): Reply | Miss {
+  const [, fragment] = splitInline(cardUrl);
+  const card = cards.get(fragment);
+  if (card === undefined) return missOfManifest(cardUrl, 'gone', reply.status);
+  return {
+    ...reply,
+    url: reply.url + fragment,
+    hops: reply.hops.map(({ status, to }) => ({ status, to: to + fragment })),
+    // The manifest's validators and lifetime are not the card's.
+    headers: {},
+    body: Buffer.from(card),
+  };
+}

@@ -1,0 +1,131 @@
+import type { Hit } from './attempt.js';
+import type { CardReader } from './card-reader.js';
+import type { Provenance } from './document.js';
+import { isInline, splitInline } from './inline-url.js';
+import { isMeantAsCard, type Miss } from './miss.js';
+import { dropNeedlessQuery, isSameCard } from './needless-query.js';
+import { CARD_PATH, splitWellKnown } from './well-known.js';
+
+/** A card, and how we came to it. */
+export interface Sighting {
+  hit: Hit;
+  foundBy: Provenance;
+  /** The URLs that led to this card. An agent listed at one of them is this agent. */
+  askedUrls: string[];
+  /** Whether it repeats the target's own card elsewhere on the site, and so needs no listing of its own. */
+  isCopy?: boolean;
+}
+
+export interface Search {
+  sighting?: Sighting;
+  /** The failures that explain why no card was found, if none is. */
+  misses: Miss[];
+}
+
+interface Place {
+  url: string;
+  hook: 'direct' | 'well-known';
+  /** `page` may be a web page or an endpoint, and the `home` page may be anything. */
+  kind: 'card' | 'page' | 'home';
+}
+
+/** A URL as the start of longer ones: with no query, and no trailing slash. */
+export function baseOf(url: string): string {
+  const { origin, pathname } = new URL(url);
+  return origin + pathname.replace(/\/+$/, '');
+}
+
+/** Where the card that a URL stands for may be, the nearest first. */
+function placesFor(url: string, orAtOrigin: boolean): Place[] {
+  if (isInline(url)) {
+    // The fragment may be a stray one, on the URL of a plain card.
+    const [bare] = splitInline(url);
+    return [
+      { url, hook: 'direct', kind: 'card' },
+      { url: bare, hook: 'direct', kind: 'home' },
+    ];
+  }
+  const { origin, pathname, search } = new URL(url);
+  const queries = search ? [search, ''] : [''];
+  const under = (base: string) =>
+    queries.map((query): Place => ({ url: base + CARD_PATH + query, hook: 'well-known', kind: 'card' }));
+  const atOrigin = orAtOrigin ? under(origin) : [];
+
+  if (pathname === '/') return [...under(origin), { url, hook: 'direct', kind: 'home' }];
+  if (!pathname.endsWith('.json')) {
+    return [{ url, hook: 'direct', kind: 'page' }, ...under(baseOf(url)), ...atOrigin];
+  }
+  const hook = splitWellKnown(url) ? 'well-known' : 'direct';
+  return [
+    ...queries.map((query): Place => ({ url: origin + pathname + query, hook, kind: 'card' })),
+    ...atOrigin,
+  ];
+}
+
+const isNothingThere = ({ reason }: Miss) => reason === 'not-found' || reason === 'html';
+
+function isWorthTelling({ kind }: Place, miss: Miss): boolean {
+  return kind === 'home' ? isMeantAsCard(miss) : kind === 'card' || !isNothingThere(miss);
+}
+
+/**
+ * The URL itself, then the well-known names under its path, then those at its origin. The nearest card is the
+ * one that was meant: a gateway's own card is not listed because one of its tenants was submitted.
+ */
+export const ownCard = (url: string, reader: CardReader): Promise<Search> =>
+  nearestCard(placesFor(url, true), reader, (place) => ({ hook: place.hook, from: url }));
+
+/** The card at exactly this URL, or under its other well-known name. */
+export const cardAt = (url: string, reader: CardReader): Promise<Search> =>
+  nearestCard([{ url, hook: 'direct', kind: 'card' }], reader, ({ hook }) => ({ hook, from: url }));
+
+/** A link stands for one card, so the origin's own does not take its place. */
+export const linkedCard = (
+  { url, foundBy }: { url: string; foundBy: Provenance },
+  reader: CardReader,
+): Promise<Search> => {
+  const places = placesFor(url, false);
+  // A link that is meant as a card is at fault when nothing is there, whatever its URL looks like.
+  return nearestCard(
+    isInline(url) ? places.slice(0, 1) : places,
+    reader,
+    () => foundBy,
+    () => true,
+  );
+};
+
+async function nearestCard(
+  places: Place[],
+  reader: CardReader,
+  provenanceOf: (place: Place) => Provenance,
+  tells = isWorthTelling,
+): Promise<Search> {
+  const misses: Miss[] = [];
+  let sighting: Sighting | undefined;
+
+  for (const place of places) {
+    const read = await reader.readAgent(place.url);
+    if (!read.ok) {
+      misses.push(...read.misses.filter((miss) => tells(place, miss)));
+      if (isInline(place.url) && read.misses[0].reason !== 'not-a-manifest') break;
+      continue;
+    }
+    if (sighting && !isSameCard(sighting.hit, read)) break;
+    sighting = {
+      hit: await dropNeedlessQuery(reader, read),
+      foundBy: provenanceOf(place),
+      askedUrls: [...(sighting?.askedUrls ?? []), place.url, read.document.cardUrl],
+    };
+    // Many endpoints answer a GET with their card. It is listed once, at the well-known path if it is there too.
+    if (place.kind !== 'page') break;
+  }
+  return { sighting, misses };
+}
+
+/** The failures that were no mere guess of ours, and are told even if a card is found elsewhere. */
+export function faultsAmong(misses: Miss[], url: string): Miss[] {
+  const namesCard = new URL(url).pathname.endsWith('.json');
+  return misses.filter(
+    (miss) => isMeantAsCard(miss) || (namesCard && miss.url === url && !isNothingThere(miss)),
+  );
+}

@@ -1,0 +1,105 @@
+import type { Reply } from '@app/egress';
+import type { Fetcher } from './fetcher.js';
+import type { Link, LinkKind } from './formats/link.js';
+import { parseJsonObject } from './formats/parse-json.js';
+import { skillLinks } from './formats/skills-index.js';
+import { MAX_TEXT_BYTES } from './limits.js';
+import { type Miss, missOfStatus, recordOfMiss } from './miss.js';
+
+export type DocumentKind = Exclude<LinkKind, 'card'>;
+
+/** A link to a document that may point to cards. */
+export interface DocumentLink extends Link {
+  kind: DocumentKind;
+  /** What it answered when it was tried for a card, if that will do. */
+  served?: Reply;
+}
+
+/** What a document points to. */
+export interface Pointers {
+  ok: true;
+  /** Each group with the name of its hook. A page has two: its header and its markup. */
+  groups: { hook: string; links: Link[] }[];
+  reply: Pick<Reply, 'url' | 'zone' | 'truncated'>;
+  bytes: number;
+  /** Why some of its entries were left out. */
+  faults?: string[];
+}
+
+const TEXTS: Record<Exclude<DocumentKind, 'manifest'>, { noun: string; accept: string }> = {
+  page: { noun: 'page', accept: 'text/html, */*;q=0.1' },
+  'llms-txt': { noun: 'llms.txt', accept: 'text/markdown, text/plain, */*;q=0.1' },
+  'skill-md': { noun: 'SKILL.md', accept: 'text/markdown, text/plain, */*;q=0.1' },
+  skills: { noun: 'skills index', accept: 'application/json, */*;q=0.1' },
+};
+
+/** Most documents hold none of these words, and so are never parsed, nor is their parser loaded. */
+const IN_TYPED_LINK = /\bard\b|ai-catalog|a2a|agent[-_.]?(?:card|json|skills)|llms(?:-full)?\.txt|skill\.md/i;
+const IN_TEXT = /agent|a2a|ard\.json|ai-catalog|skill|llms/i;
+const HTML = /^\s*<(?:!doctype|html|head)\b/i;
+
+const utf8 = new TextDecoder();
+
+/** Reads a document for its links. Of a text, it gives one more than `maxLinks` at most. */
+export async function readPointers(
+  fetcher: Fetcher,
+  { kind, url, served }: DocumentLink,
+  maxLinks: number,
+): Promise<Pointers | Miss> {
+  if (kind === 'manifest') {
+    const copy = await fetcher.manifest(url, served);
+    return copy.ok ? { ...copy, groups: [{ hook: kind, links: copy.entries }] } : copy;
+  }
+
+  const { noun, accept } = TEXTS[kind];
+  const reply =
+    served ??
+    (await fetcher.fetch({
+      url,
+      purpose: 'document',
+      reach: fetcher.reach,
+      headers: { accept },
+      maxBytes: MAX_TEXT_BYTES,
+      truncate: true,
+      redirects: 'all',
+    }));
+  if (!reply.ok) return reply;
+
+  const refusal = missOfStatus(url, reply, noun);
+  const groups = refusal ? [] : await groupsIn(kind, reply, maxLinks + 1);
+  const { link = '' } = reply.headers;
+  // An API's root often answers 404 or 401, and still sends the header.
+  if (kind === 'page' && IN_TYPED_LINK.test(link)) {
+    const { headerLinks } = await import('./formats/link-header.js');
+    groups.unshift({ hook: 'link-header', links: headerLinks(link, reply.url) });
+  }
+
+  const count = groups.reduce((sum, { links }) => sum + links.length, 0);
+  if (!served) {
+    const detail = `Links that may lead to cards: ${count}.`;
+    const outcome = count > 0 ? 'links' : 'no-links';
+    fetcher.trail.note(refusal ? recordOfMiss(refusal) : { url, outcome, status: reply.status, detail });
+  }
+  return refusal && count === 0 ? refusal : { ok: true, groups, reply, bytes: reply.body.length };
+}
+
+async function groupsIn(
+  kind: keyof typeof TEXTS,
+  { body, url, truncated }: Reply,
+  maxLinks: number,
+): Promise<Pointers['groups']> {
+  if (kind === 'skills')
+    return [{ hook: 'skills-index', links: skillLinks(parseJsonObject(body), url, maxLinks) }];
+  if (kind !== 'page' && HTML.test(body.toString('latin1', 0, 256))) return [];
+  const text = utf8.decode(body);
+  if (!(kind === 'page' ? IN_TYPED_LINK : IN_TEXT).test(text)) return [];
+
+  if (kind === 'page') {
+    const { htmlLinks } = await import('./formats/html.js');
+    return [{ hook: 'html-link', links: htmlLinks(text, url, maxLinks) }];
+  }
+  const { markdownLinks } = await import('./formats/markdown.js');
+  // An address that is cut short is another address.
+  const whole = truncated ? text.slice(0, Math.max(text.lastIndexOf('\n'), text.lastIndexOf(' '), 0)) : text;
+  return [{ hook: kind, links: markdownLinks(whole, url, maxLinks) }];
+}

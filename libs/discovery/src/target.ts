@@ -1,0 +1,107 @@
+import { isIPv6 } from 'node:net';
+import { unescape } from 'node:querystring';
+import { vetUrl } from '@app/egress';
+import { Problem } from '@app/problem';
+import { parseUrl } from '@app/url';
+import { hasCredential } from './credentials.js';
+import { kindByName } from './formats/link.js';
+import { inlineUrl } from './inline-url.js';
+
+export const MAX_TARGET_LENGTH = 2048;
+
+/** What someone hands in: a domain, or the URL of a site, card, manifest or endpoint. */
+export interface Target {
+  /** The canonical spelling, which parses to an equal target. It has a scheme only if one was given. */
+  text: string;
+  /** In lower case and punycode, without the port. */
+  host: string;
+  /** Where to look first. */
+  url: string;
+  /** The same place over plain http, when no scheme was given. */
+  httpUrl?: string;
+}
+
+/** A colon followed by digits alone is a port, so `localhost:9999` has no scheme. */
+const SCHEME = /^[a-z][a-z\d+-]*:(?!\d+(?:[/?#]|$))/i;
+const HOST = /^(?:\[.+\]|(?=.{1,253}$)(?:[\w-]{1,63}\.)*[\w-]{1,63})$/;
+const ENCLOSED = /^(?:<(.*)>|"(.*)"|'(.*)'|`(.*)`)$/s;
+
+const EXAMPLE = 'Give one domain or URL, such as example.com or https://example.com/agents/billing.';
+
+// No message quotes the target, which may hold a secret.
+const invalid = (detail: string, fix = EXAMPLE) =>
+  new Problem({ status: 400, code: 'target-invalid', detail, fix });
+
+const mistypedScheme = () =>
+  invalid('The scheme is mistyped.', 'Begin with https:// or leave the scheme out.');
+
+const credentialIn = (place: string) =>
+  new Problem({
+    status: 400,
+    code: 'target-has-credential',
+    detail: `The target has ${place}, and a listed URL is shown to everyone who can read the registry.`,
+    fix: 'Submit the URL without it. If the card needs credentials, the operator can set them in ROLLCALL_POLICY_FILE.',
+  });
+
+/** Reads a target as people type it, or throws a `Problem` that says what is wrong. */
+export function parseTarget(input: string): Target {
+  const typed = input.trim().replace(ENCLOSED, '$1$2$3$4').trim();
+  if (!typed) throw invalid('The target is empty.');
+  if (typed.length > MAX_TARGET_LENGTH) {
+    throw invalid(`The target has ${typed.length} characters; the limit is ${MAX_TARGET_LENGTH}.`);
+  }
+  if (/[\s\p{Cc}]/u.test(typed)) {
+    throw invalid(
+      'The target has a space or a control character inside it.',
+      'Give one domain or URL at a time, and write a space in a path as %20.',
+    );
+  }
+
+  const address = isIPv6(typed) ? `[${typed}]` : typed;
+  if (/^https?:\/\//i.test(address)) {
+    const url = canonicalUrl(address);
+    return { text: url.href, host: url.hostname, url: url.href };
+  }
+  refuseOtherSchemes(address);
+
+  const bare = address.replace(/^\/\//, '');
+  const [secure, plain] = [canonicalUrl(`https://${bare}`), canonicalUrl(`http://${bare}`)];
+  // Each URL drops its own default port, so the two differ only when 80 or 443 was typed.
+  if (secure.port !== plain.port) return parseTarget(secure.port ? plain.href : secure.href);
+  const rest = (secure.pathname + secure.search + secure.hash).replace(/^\/$/, '');
+  return { text: secure.host + rest, host: secure.hostname, url: secure.href, httpUrl: plain.href };
+}
+
+function refuseOtherSchemes(address: string): void {
+  if (/^https?:/i.test(address)) throw mistypedScheme();
+  if (/^(?:[\\.]|\/(?!\/))/.test(address)) throw invalid('The target is a path with no host.');
+  // In `name:password@host`, what looks like a scheme is a user name.
+  if (SCHEME.test(address) && !/^[^/]*@/.test(address)) {
+    throw invalid('Only http and https URLs can be read.');
+  }
+}
+
+function canonicalUrl(absolute: string): URL {
+  const url = parseUrl(absolute);
+  const host = url?.hostname.replace(/\.$/, '') ?? '';
+  if (!url || !HOST.test(host)) throw invalid('The target has no valid host name and port.');
+  if (host === 'http' || host === 'https') throw mistypedScheme();
+  if (url.username || url.password) throw credentialIn('a user name or password before its host');
+  if (hasCredential(url)) throw credentialIn('a credential in its query');
+
+  url.hostname = host;
+  url.pathname = url.pathname.replace(/(?<=^|\.json)\/+$/, '');
+  const entry = namesEntry(url) ? inlineUrl('', unescape(url.hash.slice(1))) : '';
+  url.hash = '';
+  if (!url.search) url.search = '';
+  const vetted = vetUrl(url.href);
+  if (!vetted.ok) throw invalid(vetted.detail);
+  if (url.href.length + entry.length <= MAX_TARGET_LENGTH) url.hash = entry;
+  return url;
+}
+
+/** Whether the fragment picks an inline card out of a manifest, and is not just a place in a page. */
+function namesEntry(url: URL): boolean {
+  if (!url.hash || kindByName(url) === 'card') return false;
+  return url.pathname.endsWith('.json') || /^#urn(?::|%3a)/i.test(url.hash);
+}

@@ -1,0 +1,45 @@
+import { addAbortListener } from 'node:events';
+import type { CheckMemory } from './check-memory.js';
+import type { Observation } from './observation.js';
+
+const RETRY_MS = 60_000;
+
+export interface ExcuseTools {
+  /** Whether our own network is down. Asked after each check that would find an agent down. */
+  isOwnOutage?: () => Promise<boolean>;
+  /** The pause before the next try, in ms. A minute at most, and by default. */
+  pauseMs?: number;
+  signal?: AbortSignal;
+}
+
+/**
+ * The observation, or one with no verdict and this memory if what it saw is a fault of our own network. That also
+ * breaks the connections which are open as it begins, so more than a failure to connect is in doubt.
+ */
+export function unlessExcused(
+  tools: ExcuseTools,
+  observation: Observation,
+  memory: CheckMemory,
+): Observation | Promise<Observation> {
+  if (observation.result?.verdict.status !== 'down') return observation;
+  const { at, document } = observation;
+  return pauseForOutage(tools).then((retryAfterMs) =>
+    retryAfterMs === undefined ? observation : { at, document, memory, retryAfterMs },
+  );
+}
+
+/** How long to wait before trying again, if our own network is down. */
+export function pauseForOutage({
+  isOwnOutage,
+  pauseMs = RETRY_MS,
+  signal,
+}: ExcuseTools): Promise<number | undefined> {
+  if (!isOwnOutage) return Promise.resolve(undefined);
+  // The inquiry is shared and may take two timeouts, which a worker that is stopping cannot wait for.
+  return new Promise((resolve, reject) => {
+    const listener = signal && addAbortListener(signal, () => reject(signal.reason));
+    isOwnOutage()
+      .finally(() => listener?.[Symbol.dispose]())
+      .then((isOurs) => resolve(isOurs ? Math.min(pauseMs, RETRY_MS) : undefined), reject);
+  });
+}

@@ -1,0 +1,6 @@
+export type { CheckMemory } from './check-memory.js';
+export type { CardLoss, CheckedDocument, Evidence, Observation, Report, Subject } from './observation.js';
+export { cardReasons, inspectRules } from './card-failure.js';
+export { inspectCard } from './inspect-card.js';
+export { Inspector } from './inspector.js';
+export type { InspectOptions, RecheckOptions } from './inspector.js';

@@ -1,0 +1,43 @@
+import { agentKey, discover, type Limits, type Target } from '@app/discovery';
+import { Checker } from './checker.js';
+import { pauseForOutage } from './excuse.js';
+import type { Report, Subject } from './observation.js';
+import type { CheckTools } from './observe.js';
+import type { Check, TargetOptions } from './target-options.js';
+
+/** Whoever hands in a target may name any address that the operator allows. */
+const TARGET_REACH = 'loopback';
+
+export async function inspectTarget<S extends Subject>(
+  tools: CheckTools,
+  target: Target,
+  limits: Limits,
+  options: TargetOptions<S>,
+): Promise<Report<S>> {
+  const { recall, onCheck, onlyNew, reach = TARGET_REACH, trusted, cardOnly, onFetch } = options;
+  const checks: Check<S>[] = [];
+  const checker = new Checker(tools, options);
+  const deliver = async (made: Check<S>[]) => {
+    if (!onCheck) checks.push(...made);
+    else for (const check of made) await onCheck(check);
+  };
+
+  const { endsInSilence, ...discovery } = await discover(tools.visit, target, {
+    reach,
+    trusted,
+    cardOnly,
+    limits,
+    onFetch,
+    keepsCards: !onCheck,
+    async skip(cardUrls) {
+      if (!onlyNew || !recall) return [];
+      const known = new Set((await recall(cardUrls)).map(({ cardUrl }) => agentKey(cardUrl)));
+      return cardUrls.filter((url) => known.has(agentKey(url)));
+    },
+    onReading: async (reading) => deliver(await checker.check(reading)),
+    onManifest: async (url, reader) => deliver(await checker.checkMissingInline(url, reader)),
+  });
+  // Whoever waits for a report is told what failed. Nobody would hear of what a crawl in the background has missed.
+  const retryAfterMs = endsInSilence && !tools.fresh ? await pauseForOutage(tools) : undefined;
+  return { checks, ...discovery, ...(retryAfterMs !== undefined && { retryAfterMs, metOwnOutage: true }) };
+}

@@ -1,0 +1,118 @@
+import { limitsOf, type Limits, type Target } from '@app/discovery';
+import type { Egress, VisitOptions } from '@app/egress';
+import type { Prober } from '@app/probe';
+import type { PublicKey } from '@app/signature';
+import { inspectTarget } from './inspect-target.js';
+import type { Observation, Report, Subject } from './observation.js';
+import type { CheckTools } from './observe.js';
+import { recheck } from './recheck.js';
+import { SharedManifests } from './shared-manifests.js';
+import type { TargetOptions } from './target-options.js';
+
+/** Longer than any queue for a host's budget; a host that asks for a longer pause is not waited for. */
+const INSPECT_PATIENCE_MS = 120_000;
+/** The requests that a site's crawl begins with: robots.txt, and each place where it may point to cards. */
+const SITE_TURNS = 10;
+const RECHECK_PATIENCE_MS = 5000;
+
+export interface InspectorOptions {
+  egress: Egress;
+  prober: Prober;
+  /** What ends one inspection. Those left out keep their defaults. */
+  limits?: Partial<Limits>;
+  /** How long one request for a manifest serves the rechecks of its inline cards, in ms. Default 15 minutes. */
+  shareMs?: number;
+  /** Keys whose signatures count as verified on any site's card. Default none. */
+  trustedKeys?: readonly PublicKey[];
+  /** Whether our own network has been down at any time since this one, in which case a failure gives no verdict. */
+  isOwnOutage?: (since: number) => Promise<boolean>;
+  /** The clock, in ms since the epoch. */
+  now?: () => number;
+}
+
+/** `lane` defaults to `submission`, and `patienceMs` to two minutes. */
+export interface InspectOptions<S extends Subject> extends TargetOptions<S>, Partial<VisitOptions> {}
+
+/** `patienceMs` defaults to five seconds. */
+export interface RecheckOptions extends Partial<Omit<VisitOptions, 'lane'>> {
+  /** The oldest answer of its endpoint that another card's check may supply, in ms. Default: the prober's. */
+  shareMs?: number;
+  /** An agent that is down already has nothing to lose, so its failure starts no inquiry. Default false. */
+  wasDown?: boolean;
+}
+
+/** Reads cards and probes their endpoints. It stores nothing: what a check needs of the last is handed in. */
+export class Inspector {
+  private readonly egress: Egress;
+  private readonly prober: Prober;
+  private readonly now: () => number;
+  private readonly trustedKeys: readonly PublicKey[];
+  private readonly limits: Limits;
+  private readonly shareMs: number;
+  private readonly manifests: SharedManifests;
+  private readonly isOwnOutage: InspectorOptions['isOwnOutage'];
+
+  constructor({
+    egress,
+    prober,
+    limits,
+    shareMs = 15 * 60_000,
+    trustedKeys = [],
+    isOwnOutage,
+    now = Date.now,
+  }: InspectorOptions) {
+    this.egress = egress;
+    this.prober = prober;
+    this.now = now;
+    this.trustedKeys = trustedKeys;
+    this.isOwnOutage = isOwnOutage;
+    this.limits = limitsOf(limits);
+    this.shareMs = shareMs;
+    this.manifests = new SharedManifests(shareMs, now);
+  }
+
+  /** Finds and checks the agents that a target leads to. Without `recall`, this is a validation. */
+  inspect<S extends Subject>(target: Target, options: InspectOptions<S> = {}): Promise<Report<S>> {
+    const { lane = 'submission', patienceMs = INSPECT_PATIENCE_MS, signal } = options;
+    const turns = new URL(target.url).pathname === '/' ? SITE_TURNS : undefined;
+    return this.during({ lane, patienceMs, signal, turns }, (tools) =>
+      inspectTarget(tools, target, this.limits, options),
+    );
+  }
+
+  /** Checks a listed agent again. */
+  recheck(
+    subject: Subject,
+    { patienceMs = RECHECK_PATIENCE_MS, signal, onTurn, shareMs, wasDown }: RecheckOptions = {},
+  ): Promise<Observation> {
+    return this.during({ lane: 'routine', patienceMs, signal, onTurn, shareMs, wasDown }, (tools) =>
+      recheck(tools, subject),
+    );
+  }
+
+  private async during<T>(
+    options: VisitOptions & RecheckOptions,
+    work: (tools: CheckTools) => Promise<T>,
+  ): Promise<T> {
+    const visit = this.egress.visit(options);
+    try {
+      const { prober, now, manifests, trustedKeys } = this;
+      const { lane, signal, shareMs, wasDown } = options;
+      const isOwnOutage = wasDown ? undefined : this.isOwnOutage?.bind(undefined, now());
+      return await work({
+        visit,
+        prober,
+        now,
+        manifests,
+        trustedKeys,
+        fresh: lane === 'submission',
+        shareMs,
+        isOwnOutage,
+        pauseMs: shareMs ?? this.shareMs,
+        signal,
+      });
+    } finally {
+      visit.close();
+    }
+  }
+}

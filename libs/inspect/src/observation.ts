@@ -1,0 +1,62 @@
+import type { Finding } from '@app/card';
+import type { CardDocument, FetchRecord } from '@app/discovery';
+import type { Status, Verdict } from '@app/probe';
+import type { SignatureCheck } from '@app/signature';
+import type { CheckMemory } from './check-memory.js';
+
+/**
+ * How a listed card failed to be read under both well-known names: `withdrawn` is 410 or a robots.txt
+ * rule, `missing` is 404 or 400, and `unreadable` is anything else.
+ */
+export type CardLoss = 'withdrawn' | 'missing' | 'unreadable';
+
+/** What stands behind a verdict. */
+export interface Evidence {
+  /** One for each of the card's interfaces, in order. */
+  interfaces: Status[];
+  /** From the probes, or from the failure to read the card. */
+  findings: Finding[];
+}
+
+/** A card as it was served, and what its signature showed if it has one. */
+export interface CheckedDocument extends CardDocument {
+  signature?: SignatureCheck;
+}
+
+/** The result of one check. */
+export interface Observation {
+  at: Date;
+  /** Present when the card was read in full: on first sight, on request, daily, and when it changed or moved. */
+  document?: CheckedDocument;
+  cardLoss?: CardLoss;
+  /** The best interface's verdict, or the card's own failure. Absent when the check was put off. */
+  result?: { verdict: Verdict; evidence: Evidence };
+  /** When to try again, if the check was put off. */
+  retryAfterMs?: number;
+  /** The request that had to wait, if its host's budget is what put the check off. */
+  deferredUrl?: string;
+  /** The next check's turn at a crowded host, in ms since the epoch. Whoever keeps the lines adds it. */
+  turnAt?: number;
+  /** What the next check needs. The very object that was passed in, if nothing in it changed. */
+  memory: CheckMemory;
+}
+
+/** An agent that has been checked before. */
+export interface Subject {
+  cardUrl: string;
+  memory: CheckMemory;
+}
+
+export interface Report<S extends Subject = Subject> {
+  /** One for each card found, and for each known agent whose card the target no longer serves. */
+  checks: { subject?: S; observation: Observation }[];
+  /** About the site, and about documents that cannot be listed. */
+  findings: Finding[];
+  fetches: FetchRecord[];
+  /** Set when a limit, a pause or an unreadable document may have hidden cards. */
+  partial?: boolean;
+  /** Set when the site asked us to come back later and no card could be read, or with `metOwnOutage`. */
+  retryAfterMs?: number;
+  /** Set when our own network failed during a crawl in the routine lane. */
+  metOwnOutage?: boolean;
+}

@@ -1,0 +1,81 @@
+import {
+  agentKey,
+  isInline,
+  provenanceAt,
+  retryAfterOf,
+  type Absence,
+  type CardReader,
+  type Hit,
+} from '@app/discovery';
+import type { SignatureTools } from '@app/signature';
+import { DAY_MS } from '@app/units';
+import { copyOf } from './card-copy.js';
+import { cardFailure } from './card-failure.js';
+import type { Origin } from './check-memory.js';
+import { type ExcuseTools, unlessExcused } from './excuse.js';
+import type { Observation, Subject } from './observation.js';
+import { rosterOf } from './roster.js';
+import type { SharedManifests } from './shared-manifests.js';
+import { survey, type SurveyTools } from './survey.js';
+import { withSignature } from './with-signature.js';
+
+const KEY_SET_RETRY_MS = 3_600_000;
+
+export interface CheckTools extends SurveyTools, SignatureTools, ExcuseTools {
+  /** In ms since the epoch. */
+  now: () => number;
+  manifests: SharedManifests;
+}
+
+/** Completes a check whose card was read in full, by running the whole decision table on its interfaces. */
+export async function observeCard(
+  tools: CheckTools,
+  hit: Hit,
+  { reach, foundBy }: Origin,
+  subject?: Subject,
+): Promise<Observation> {
+  const origin = { reach, foundBy: provenanceAt(hit.document.cardUrl, foundBy) };
+  const document = await withSignature({ ...hit.document, foundBy: origin.foundBy }, tools);
+  const copy = copyOf(hit, tools.now());
+  // Signatures are checked when the card is read in full, so that is brought forward.
+  if (document.signature?.transient) copy.readAt -= DAY_MS - KEY_SET_RETRY_MS;
+  // If the current name only failed for a moment, the legacy card must not stand in for it all day.
+  if (subject && subject.cardUrl !== document.cardUrl && subject.cardUrl === agentKey(document.cardUrl))
+    copy.readAt = 0;
+
+  const isNew = copy.hash !== subject?.memory.copy.hash;
+  const { roster, ...outcome } = await survey(tools, rosterOf(document, isNew, subject?.memory.roster));
+  const memory = { origin, copy, roster };
+  return unlessExcused(tools, { at: new Date(tools.now()), document, ...outcome, memory }, memory);
+}
+
+/** Completes a check whose card could not be read. The endpoint is not probed. */
+async function observeAbsence(
+  tools: CheckTools,
+  absence: Absence,
+  { cardUrl, memory }: Subject,
+): Promise<Observation> {
+  const at = new Date(tools.now());
+  const retryAfterMs = retryAfterOf(absence.misses);
+  if (retryAfterMs !== undefined) return { at, retryAfterMs, deferredUrl: cardUrl, memory };
+
+  // Neither a 304 nor an unexpired lifetime may pass for the card's return.
+  let { copy } = memory;
+  if (copy.cache) copy = { ...copy, cache: undefined };
+  // Nor may a copy of its manifest from before this moment.
+  if (isInline(cardUrl)) copy = { ...copy, readAt: at.getTime() };
+  const forgetful = copy === memory.copy ? memory : { ...memory, copy };
+  return unlessExcused(tools, { at, ...cardFailure(absence, memory.roster), memory: forgetful }, memory);
+}
+
+/** Completes a check by reading a listed agent's card under each of its names. */
+export async function observeAgent(
+  tools: CheckTools,
+  reader: CardReader,
+  subject: Subject,
+): Promise<Observation> {
+  const read = await reader.readAgent(subject.cardUrl);
+  return read.ok
+    ? observeCard(tools, read, subject.memory.origin, subject)
+    : observeAbsence(tools, read, subject);
+}

@@ -1,0 +1,57 @@
+import { CardReader, cardRequest, isInline } from '@app/discovery';
+import { isWorking } from '@app/probe';
+import { DAY_MS } from '@app/units';
+import { conditionsOf } from './caching.js';
+import { confirm } from './card-copy.js';
+import type { CheckMemory } from './check-memory.js';
+import { unlessExcused } from './excuse.js';
+import type { Observation, Subject } from './observation.js';
+import { observeAgent, type CheckTools } from './observe.js';
+import { survey } from './survey.js';
+
+/** While nothing changes, this is a conditional read and one probe, and no card is parsed. */
+export async function recheck(tools: CheckTools, subject: Subject): Promise<Observation> {
+  const { cardUrl, memory } = subject;
+  const now = tools.now();
+  if (now - memory.copy.readAt >= DAY_MS) return observeAgent(tools, readerFor(tools, subject), subject);
+
+  let { copy } = memory;
+  if (isInline(cardUrl)) {
+    const reader = readerFor(tools, subject);
+    const reply = await reader.fetchInline(cardUrl);
+    if (!reply.ok || !confirm(copy, cardUrl, reply, now)) return observeAgent(tools, reader, subject);
+  } else if (!maySkipCard(memory, now)) {
+    const outcome = await tools.visit.fetch(
+      cardRequest(cardUrl, memory.origin.reach, conditionsOf(copy.cache)),
+    );
+    const confirmed = outcome.ok && confirm(copy, cardUrl, outcome, now);
+    if (!confirmed) {
+      const reader = readerFor(tools, subject);
+      reader.adopt(cardUrl, outcome);
+      return observeAgent(tools, reader, subject);
+    }
+    copy = confirmed;
+  }
+
+  const { roster, result, retryAfterMs, deferredUrl } = await survey(tools, memory.roster);
+  const isSame = copy === memory.copy && roster === memory.roster;
+  const observation = {
+    at: new Date(tools.now()),
+    result,
+    retryAfterMs,
+    deferredUrl,
+    memory: isSame ? memory : { ...memory, copy, roster },
+  };
+  return unlessExcused(tools, observation, memory);
+}
+
+/** The card of a failing agent is read whatever its lifetime, since it may name a new endpoint. */
+function maySkipCard({ copy, roster }: CheckMemory, now: number): boolean {
+  const [best] = roster.probed;
+  return now < (copy.cache?.freshUntil ?? 0) && best !== undefined && isWorking(best.status);
+}
+
+function readerFor({ visit, manifests }: CheckTools, subject: Subject): CardReader {
+  const { reach } = subject.memory.origin;
+  return new CardReader(visit, { reach, manifests: (url) => manifests.read(visit, url, subject) });
+}

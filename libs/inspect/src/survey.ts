@@ -1,0 +1,112 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Deferral, Visit } from '@app/egress';
+import { isWorking, STATUSES, type Prober, type ProbeResult, type Status } from '@app/probe';
+import type { ProbedInterface, Roster } from './check-memory.js';
+import type { Observation } from './observation.js';
+
+export interface Survey extends Pick<Observation, 'result' | 'retryAfterMs' | 'deferredUrl'> {
+  /** The very object that was passed in, if nothing in it changed. */
+  roster: Roster;
+}
+
+export interface SurveyTools {
+  prober: Prober;
+  visit: Visit;
+  /** Whether someone is waiting, and so must not get an answer that an earlier check got. */
+  fresh: boolean;
+  /** The oldest answer that another card's check may supply otherwise, in ms. */
+  shareMs?: number;
+  /** Whether another site's link led to the card. */
+  foreign?: boolean;
+}
+
+interface Probed {
+  entry: ProbedInterface;
+  answer: ProbeResult | Deferral;
+}
+
+const isResult = (answer: Probed['answer']): answer is ProbeResult => 'verdict' in answer;
+
+/** Probes an agent, and adds what came of its test message if it has one. */
+export async function survey(tools: SurveyTools, roster: Roster): Promise<Survey> {
+  const probed = await probeRoster(tools, roster);
+  const testMessage = await tools.prober.testResultOf(tools.visit, probed.roster.probed);
+  if (testMessage && probed.result) probed.result.verdict = { ...probed.result.verdict, testMessage };
+  return probed;
+}
+
+/** Probes only the best interface, for as long as that one works and answers as before. */
+async function probeRoster(tools: SurveyTools, roster: Roster): Promise<Survey> {
+  const [best] = roster.probed;
+  if (!best || best.due) return conclude(roster, await probeEach(tools, roster.probed));
+
+  const answer = await probe(tools, best);
+  const isSteady = isResult(answer) && answer.plan === best.plan && answer.verdict.status === best.status;
+  if (isSteady && (isWorking(best.status) || roster.probed.length === 1)) {
+    return { roster, result: resultOf(roster, answer) };
+  }
+  if (!isResult(answer)) return { roster, retryAfterMs: answer.retryAfterMs, deferredUrl: answer.url };
+
+  const others = roster.probed
+    .slice(1)
+    .map((entry) => (isSteady ? entry : { ...entry, due: entry.due ?? 'review' }));
+  return conclude(roster, [{ entry: best, answer }, ...(await probeEach(tools, others))]);
+}
+
+function probe(
+  { prober, visit, fresh, shareMs, foreign }: SurveyTools,
+  { target, plan, due }: ProbedInterface,
+) {
+  return prober.probe(visit, target, plan, {
+    fresh,
+    maxAgeMs: shareMs,
+    foreign,
+    thorough: due === 'review',
+    cardIsNew: due === 'new-card',
+  });
+}
+
+/** Together, so that eight silent endpoints cost one timeout. */
+function probeEach(tools: SurveyTools, entries: ProbedInterface[]): Promise<Probed[]> {
+  return Promise.all(entries.map(async (entry) => ({ entry, answer: await probe(tools, entry) })));
+}
+
+/** An interface that was put off ranks just below those that work: until it is heard, no worse verdict is safe. */
+function rankOf({ answer }: Probed): number {
+  return isResult(answer) ? STATUSES.indexOf(answer.verdict.status) : STATUSES.indexOf('protected') + 0.5;
+}
+
+function conclude(previous: Roster, round: Probed[]): Survey {
+  const ranked = round.toSorted((a, b) => rankOf(a) - rankOf(b) || a.entry.index - b.entry.index);
+  const next = { total: previous.total, probed: ranked.map(updated) };
+  const roster = isDeepStrictEqual(next, previous) ? previous : next;
+
+  const answer = ranked[0]?.answer;
+  if (!answer) throw new Error('A listable card has at least one interface.');
+  return isResult(answer)
+    ? { roster, result: resultOf(roster, answer) }
+    : { roster, retryAfterMs: answer.retryAfterMs, deferredUrl: answer.url };
+}
+
+function updated({ entry, answer }: Probed, rank: number): ProbedInterface {
+  if (!isResult(answer)) return { ...entry, due: entry.due ?? 'review' };
+  const { verdict, plan, findings } = answer;
+  const { index, target } = entry;
+  return {
+    index,
+    target,
+    status: verdict.status,
+    plan,
+    ...(rank > 0 && findings.length > 0 && { findings }),
+  };
+}
+
+function resultOf({ total, probed }: Roster, best: ProbeResult): Observation['result'] {
+  const interfaces = Array<Status>(total).fill('unconfirmed');
+  const findings = [...best.findings];
+  for (const entry of probed) {
+    interfaces[entry.index] = entry.status;
+    if (entry.findings) findings.push(...entry.findings);
+  }
+  return { verdict: best.verdict, evidence: { interfaces, findings } };
+}

@@ -1,0 +1,27 @@
+import type { FetchRecord, Provenance } from '@app/discovery';
+import type { Zone } from '@app/egress';
+import type { Report, Subject } from './observation.js';
+
+export type Check<S extends Subject> = Report<S>['checks'][number];
+
+export interface TargetOptions<S extends Subject> {
+  /**
+   * Gives the agents already listed under the `agentKey` of any of these URLs. One that ends in `#` stands for
+   * every inline card of that manifest. Without it, none is known.
+   */
+  recall?: (cardUrls: string[]) => Promise<S[]>;
+  /** Told of each URL as soon as it has been tried. */
+  onFetch?: (record: FetchRecord) => void;
+  /** Takes each check as soon as it is made, and is waited for. The report's `checks` is then empty. */
+  onCheck?: (check: Check<S>) => Promise<void> | void;
+  /** Leave the agents that `recall` knows to their scheduled checks. Default false. */
+  onlyNew?: boolean;
+  /** Take the target for a card's own URL, and look nowhere else. Default false. */
+  cardOnly?: boolean;
+  /** The innermost zone that the target may be in: that of the document which named it. Default `loopback`. */
+  reach?: Zone;
+  /** Whether the documents of the target's site may lead as far inside as `reach`. Default false. */
+  trusted?: boolean;
+  /** What pointed to the target. It is recorded for the target's own card. */
+  foundBy?: Provenance;
+}

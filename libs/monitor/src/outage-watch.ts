@@ -1,0 +1,128 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Injectable, Logger } from '@nestjs/common';
+import { Database, sql } from '@app/database';
+import { Egress, type Visit, type Zone } from '@app/egress';
+import { QuietLog } from '@app/lifecycle';
+import { HOUR_MS } from '@app/units';
+import { canvass, type Response } from './canvass.js';
+
+const WITNESSES = 20;
+const BELIEVED_MS = HOUR_MS;
+const BETWEEN_CANVASSES_MS = 500;
+const PATIENCE_MS = 2000;
+/** Choosing witnesses reads every listing, so a choice is kept for this many times as long as it took. */
+const REUSE_FACTOR = 200;
+
+interface Witness {
+  cardUrl: string;
+  reach: Zone;
+  /** Null if its last check got no answer. */
+  answeredAt: Date | null;
+}
+
+/** One agent for each host, at random, taking from every site in turn so that no operator makes up the sample. */
+const SAMPLE = sql`
+  WITH host AS (
+    SELECT site, min(id::text)::uuid AS id FROM agent JOIN check_state USING (id) WHERE status <> 'down'
+    GROUP BY site, host
+  ), chosen AS (
+    SELECT id FROM host ORDER BY row_number() OVER (PARTITION BY site ORDER BY random()), random() LIMIT ${WITNESSES}
+  )
+  SELECT card_url AS "cardUrl", memory #>> '{origin,reach}' AS reach,
+         CASE WHEN standing #>> '{health,recent}' NOT LIKE '%d'
+              THEN (standing #>> '{health,checkedAt}')::timestamptz END AS "answeredAt"
+  FROM chosen JOIN agent USING (id) JOIN check_state USING (id) ORDER BY random()`;
+
+/**
+ * Tells whether a failure to connect is our own network's. It asks other hosts there and then, since their own
+ * checks may be a quarter of an hour away, and each worker asks for itself, since each may have its own network.
+ */
+@Injectable()
+export class OutageWatch {
+  private readonly log = new QuietLog(new Logger(OutageWatch.name));
+  private sample = { witnesses: [] as Witness[], keptUntil: 0 };
+  private upcoming?: Promise<boolean>;
+  private pause: Promise<unknown> = Promise.resolve();
+  private wasDown = false;
+  /** When an inquiry first found the last outage over, in ms since the epoch. */
+  private backAt = 0;
+
+  constructor(
+    private readonly database: Database,
+    private readonly egress: Egress,
+  ) {}
+
+  /** Whether the network is down, or was at any time `since`: it may be back by the time that a request gives up. */
+  async isOwnOutage(since: number): Promise<boolean> {
+    return (await this.nextInquiry()) || since <= this.backAt;
+  }
+
+  /** Callers share the next inquiry. One that is under way may have begun before the network failed. */
+  private nextInquiry(): Promise<boolean> {
+    if (this.upcoming) return this.upcoming;
+    this.upcoming = this.pause.then(async () => {
+      this.upcoming = undefined;
+      const isDown = await this.inquire();
+      if (this.wasDown && !isDown) this.backAt = Date.now();
+      return (this.wasDown = isDown);
+    });
+    this.pause = Promise.allSettled([this.upcoming]).then(() => sleep(BETWEEN_CANVASSES_MS));
+    return this.upcoming;
+  }
+
+  async inquire(now = new Date()): Promise<boolean> {
+    const witnesses = await this.witnesses();
+    const visit = this.egress.visit({ lane: 'submission', patienceMs: PATIENCE_MS });
+    const silent = await canvass(witnesses, (witness) => ask(visit, witness)).finally(() => visit.close());
+    if (!silent) return false;
+
+    const isBelieved = now.getTime() - (await this.startOfOutage(silent, now)).getTime() < BELIEVED_MS;
+    this.log.warn(
+      isBelieved
+        ? 'Our own network seems to be down, so no agent is marked down'
+        : 'After an hour, failures count again',
+      `${silent.length} of ${witnesses.length} hosts that answered recently cannot be reached`,
+    );
+    return isBelieved;
+  }
+
+  /** Shared by all workers. It is a new outage if any of the silent hosts has answered since the last one began. */
+  private async startOfOutage(silent: Witness[], now: Date): Promise<Date> {
+    const lastAnswerAt = new Date(Math.max(...silent.map(({ answeredAt }) => Number(answeredAt))));
+    const [outage] = await this.database.query<{ since: Date }>(sql`
+      INSERT INTO outage (id, since) VALUES (1, ${now})
+      ON CONFLICT (id) DO UPDATE SET since = CASE WHEN outage.since < ${lastAnswerAt} THEN excluded.since ELSE outage.since END
+      RETURNING since`);
+    return outage?.since ?? now;
+  }
+
+  private async witnesses(): Promise<Witness[]> {
+    const startedAt = performance.now();
+    if (startedAt >= this.sample.keptUntil) {
+      const witnesses = await this.database.query<Witness>(SAMPLE);
+      const isFull = witnesses.length === WITNESSES;
+      const keptMs = Math.min(isFull ? Infinity : 2000, (performance.now() - startedAt) * REUSE_FACTOR);
+      this.sample = { witnesses, keptUntil: startedAt + keptMs };
+    }
+    // The first are always asked, so they take turns at being first.
+    const { witnesses } = this.sample;
+    witnesses.push(...witnesses.splice(0, 3));
+    return witnesses;
+  }
+}
+
+/** robots.txt is the one thing that every host expects a crawler to ask for. */
+async function ask(visit: Visit, { cardUrl, reach }: Witness): Promise<Response> {
+  const url = new URL('/robots.txt', cardUrl).href;
+  const outcome = await visit.fetch({
+    url,
+    reach,
+    purpose: 'probe',
+    redirects: 'none',
+    maxBytes: 0,
+    truncate: true,
+  });
+  if (outcome.ok) return 'connected';
+  if (outcome.reason === 'deferred' || outcome.reason === 'address-refused') return 'unknown';
+  return outcome.unconnected ? 'silent' : 'connected';
+}

@@ -1,0 +1,86 @@
+import { Injectable } from '@nestjs/common';
+import { Settings } from '@app/config';
+import { sql } from '@app/database';
+import { type Draw, Egress, siteOf } from '@app/egress';
+import { Inspector, type Observation } from '@app/inspect';
+import { isWorking, type Verdict } from '@app/probe';
+import type { Backlog } from '@app/queue';
+import { intervalMsOf, type LeasedAgent, Registry } from '@app/registry';
+import { HostLines } from './host-lines.js';
+
+/** A check that would wait longer for its host's budget goes back to Postgres, and frees its place. */
+const PATIENCE_MS = 2000;
+/** Each deferral doubles the patience up to this, so that no agent loses out to others time after time. */
+const MAX_PATIENCE_MS = 60_000;
+/** The share of a host's rate that its line is paced for. The rest is room for retries and submissions. */
+const LINE_SHARE = 0.9;
+
+/** The agents whose next check is due. */
+@Injectable()
+export class Rechecks implements Backlog<LeasedAgent> {
+  readonly table = 'check_state';
+  readonly columns = sql`
+    standing, memory, status IS NOT NULL AS listed,
+    (SELECT card_url FROM agent WHERE agent.id = check_state.id) AS "cardUrl"`;
+  readonly batchSize = 200;
+  readonly maxInFlight = 3000;
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly egress: Egress,
+    private readonly inspector: Inspector,
+    private readonly registry: Registry,
+    private readonly lines: HostLines,
+  ) {}
+
+  async work(subject: LeasedAgent, signal: AbortSignal): Promise<void> {
+    const { health, deferrals = 0 } = subject.standing;
+    const intervalMs = intervalMsOf(this.settings, subject.cardUrl);
+    const sinceLastCheckMs = health.checkedAt === null ? Infinity : Date.now() - Date.parse(health.checkedAt);
+    const draws: Draw[] = [];
+    const observation = await this.inspector.recheck(subject, {
+      signal,
+      patienceMs: Math.min(MAX_PATIENCE_MS, PATIENCE_MS * 2 ** deferrals),
+      // An answer from before the last check, as another worker may hold, could count one failure again.
+      shareMs: Math.min(intervalMs / 2, sinceLastCheckMs),
+      wasDown: health.status === 'down',
+      onTurn: (draw) => draws.push(draw),
+    });
+    const turnInMs = await (observation.result
+      ? this.turnAfterVerdict(subject, observation.result.verdict, draws, intervalMs)
+      : this.turnAfterDeferral(subject, observation, intervalMs));
+    if (turnInMs !== undefined) observation.turnAt = Date.now() + turnInMs;
+    await this.registry.record({ subject, observation });
+  }
+
+  private async turnAfterDeferral(
+    { cardUrl, memory }: LeasedAgent,
+    { deferredUrl, retryAfterMs = 0 }: Observation,
+    intervalMs: number,
+  ): Promise<number | undefined> {
+    if (deferredUrl === undefined) return undefined;
+    const { host, gapMs } = this.egress.paceOf(deferredUrl, memory.copy.zone);
+    const foreign = siteAt(deferredUrl) !== siteAt(cardUrl);
+    const takesMs = ((foreign ? 1 : 2) * gapMs) / LINE_SHARE;
+    return this.lines.join({ host, foreign, takesMs, intervalMs, notBeforeMs: retryAfterMs });
+  }
+
+  /**
+   * While a host's line is longer than the interval, all its agents go to the back after a check. So they take
+   * turns, and each is leased once a round. Only a failure that may change the status is retried out of turn.
+   */
+  private async turnAfterVerdict(
+    { standing }: LeasedAgent,
+    { status }: Verdict,
+    draws: Draw[],
+    intervalMs: number,
+  ): Promise<number | undefined> {
+    if (isWorking(standing.health.status) && !isWorking(status)) return undefined;
+    const line = await this.lines.findLong(draws);
+    if (!line) return undefined;
+    const requests = draws.filter(({ host }) => host === line.host).length;
+    return this.lines.rejoin({ ...line, takesMs: (requests * line.gapMs) / LINE_SHARE, intervalMs });
+  }
+}
+
+const siteAt = (url: string) => siteOf(new URL(url).hostname);

@@ -1,0 +1,48 @@
+import type { Dialect, Route } from './question.js';
+import type { ProbeReason } from './reasons.js';
+
+/** What the empty send showed. It is remembered because it may not be repeated at will. */
+export type EmptySend = {
+  dialect: Dialect;
+  reason: ProbeReason;
+  /** The endpoint returned a result, so it may have run the agent. */
+  accepted: boolean;
+};
+
+/**
+ * What lets the next probe of an interface be one request. Plain JSON, to be stored and handed back for as
+ * long as the interface's URL, binding, version and tenant stay the same.
+ */
+export type ProbePlan = Route & {
+  /** The signature of the answer that a task lookup by this route got. */
+  expect: string;
+  /** What the same answer will mean again. */
+  reason: ProbeReason;
+  /** `due` while a new card's one empty send is unspent because its endpoint has not worked yet. */
+  emptySend?: EmptySend | 'due';
+};
+
+/** Returns `previous` itself if `next` says the same, so that callers can skip storing it. */
+export function keep(previous: ProbePlan | undefined, next: ProbePlan): ProbePlan {
+  return previous && isSamePlan(previous, next) ? previous : next;
+}
+
+function isSamePlan(a: ProbePlan, b: ProbePlan): boolean {
+  return (
+    a.dialect === b.dialect &&
+    a.variant === b.variant &&
+    a.expect === b.expect &&
+    a.reason === b.reason &&
+    isSameSend(a.emptySend, b.emptySend)
+  );
+}
+
+function isSameSend(a: ProbePlan['emptySend'], b: ProbePlan['emptySend']): boolean {
+  if (typeof a !== 'object' || typeof b !== 'object') return a === b;
+  return a.dialect === b.dialect && a.reason === b.reason && a.accepted === b.accepted;
+}
+
+/** Whether the endpoint once returned a result for an empty send, and so never gets another. */
+export function acceptedEmptySend(plan: ProbePlan | undefined): boolean {
+  return typeof plan?.emptySend === 'object' && plan.emptySend.accepted;
+}

@@ -1,0 +1,91 @@
+import type { Status } from './verdict.js';
+
+/** Every reason that a probe gives. The one table feeds verdicts and the generated reference. */
+export const probeReasons = {
+  'task-lookup-answered': {
+    status: 'live',
+    meaning: 'Asked for a task that does not exist, the endpoint answered as A2A prescribes.',
+  },
+  'a2a-error-answered': {
+    status: 'live',
+    meaning: 'The endpoint declined a task lookup with an error that only A2A defines.',
+  },
+  'send-only': {
+    status: 'live',
+    meaning: 'The endpoint cannot look up tasks, but knows the A2A method for sending a message.',
+  },
+  'test-message-answered': {
+    status: 'live',
+    meaning: 'A probe cannot confirm the endpoint, but it gave an A2A reply to a test message.',
+  },
+
+  'credentials-required': {
+    status: 'protected',
+    meaning: 'The endpoint is reachable and needs credentials.',
+  },
+  'payment-required': {
+    status: 'protected',
+    meaning: 'The endpoint is reachable and asks for payment.',
+  },
+
+  'credentials-unannounced': {
+    status: 'unconfirmed',
+    meaning: 'The endpoint refuses anonymous callers, and neither it nor the card says how to authenticate.',
+  },
+  'probe-blocked': {
+    status: 'unconfirmed',
+    meaning: 'The probe was blocked with an HTML page, as bot filters do.',
+  },
+  'endpoint-blocked': {
+    status: 'unconfirmed',
+    meaning: "This registry's operator has blocked the endpoint's host.",
+  },
+  'probe-disallowed': {
+    status: 'unconfirmed',
+    meaning: 'The robots.txt of the endpoint tells Rollcall to stay away.',
+  },
+  'catch-all': {
+    status: 'unconfirmed',
+    meaning:
+      'The answer does not depend on what was asked, so it does not show that the endpoint speaks A2A.',
+  },
+  'task-lookup-missing': {
+    status: 'unconfirmed',
+    meaning:
+      'The endpoint speaks JSON-RPC but cannot look up tasks, and nothing else shows that it speaks A2A.',
+  },
+  'answer-unclear': {
+    status: 'unconfirmed',
+    meaning: 'The answer shows neither that the endpoint speaks A2A nor that it does not.',
+  },
+  'binding-not-probed': {
+    status: 'unconfirmed',
+    meaning: 'Only JSON-RPC and HTTP+JSON interfaces are probed.',
+  },
+
+  'endpoint-not-found': { status: 'broken', meaning: 'Nothing takes A2A requests at the endpoint.' },
+  'not-a2a': { status: 'broken', meaning: 'The endpoint answers, but not in A2A.' },
+  'mcp-server': { status: 'broken', meaning: 'The endpoint answers as an MCP server does, not in A2A.' },
+  'endpoint-redirects': {
+    status: 'broken',
+    meaning: 'The endpoint redirects in a way that breaks many clients.',
+  },
+  'version-refused': {
+    status: 'broken',
+    meaning: 'The endpoint speaks A2A but refuses the protocol version that the card declares.',
+  },
+  'endpoint-not-public': {
+    status: 'broken',
+    meaning: 'The card advertises an address that is not public, where it should give the public URL.',
+  },
+  'endpoint-unusable': { status: 'broken', meaning: 'The endpoint is not a URL that can be called.' },
+
+  'dns-failed': { status: 'down', meaning: "The endpoint's host name does not resolve." },
+  'connect-failed': { status: 'down', meaning: 'The endpoint does not accept connections.' },
+  'tls-failed': { status: 'down', meaning: 'No secure connection can be made to the endpoint.' },
+  'connection-broken': { status: 'down', meaning: 'The connection broke before the endpoint had answered.' },
+  timeout: { status: 'down', meaning: 'The endpoint did not answer in time.' },
+  'server-error': { status: 'down', meaning: 'The endpoint answered with a server error.' },
+} as const satisfies Record<string, { status: Status; meaning: string }>;
+
+export type ProbeReason = keyof typeof probeReasons;

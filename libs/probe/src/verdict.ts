@@ -1,0 +1,34 @@
+import { z } from 'zod';
+
+/** Best first. */
+export const STATUSES = ['live', 'protected', 'unconfirmed', 'broken', 'down'] as const;
+
+export const statusSchema = z.enum(STATUSES).meta({ id: 'Status' });
+
+export type Status = z.infer<typeof statusSchema>;
+
+/** Whether a caller can count on an agent in this status. */
+export function isWorking(status: Status): boolean {
+  return status === 'live' || status === 'protected';
+}
+
+export const testResultSchema = z
+  .object({
+    replied: z.boolean().describe('Whether an A2A task or message came back.'),
+    sentAt: z.iso.datetime(),
+    detail: z.string(),
+  })
+  .meta({ id: 'TestResult', description: 'What came of the last test message.' });
+
+export type TestResult = z.infer<typeof testResultSchema>;
+
+export interface Verdict {
+  status: Status;
+  /** A stable name for the evidence, such as `task-lookup-answered`. */
+  reason: string;
+  /** A sentence for people. The same evidence always gives the same sentence. */
+  detail: string;
+  latencyMs?: number;
+  /** Set when one of the agent's endpoints gets test messages. */
+  testMessage?: TestResult;
+}

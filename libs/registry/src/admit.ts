@@ -1,0 +1,67 @@
+import type { Finding } from '@app/card';
+import type { Observation } from '@app/inspect';
+import { type Admission, blocked } from './admission.js';
+import type { Check } from './check.js';
+import {
+  type Change,
+  type Circumstances,
+  type Entry,
+  eventOf,
+  isRemovedForGood,
+  NO_CHANGE,
+  reconcile,
+} from './reconcile.js';
+import { admissionRules } from './rules.js';
+import { nextCheckAt } from './schedule.js';
+import { refusedStanding, statusChanged } from './standing.js';
+
+export interface Decision extends Change {
+  /** Why the card that was read is not stored. */
+  refusal?: Finding;
+}
+
+const staysRemoved = () =>
+  admissionRules.finding('agent-stays-removed', '', 'This agent was removed on request.');
+
+/** What one check does to the registry, once blocks and the quota have had their say. */
+export function admit(check: Check, circumstances: Circumstances, admission: Admission): Decision {
+  const { observation } = check;
+  const { document } = observation;
+  const agent = circumstances.checked ?? circumstances.occupant;
+  if (agent && admission.isBlocked(agent.listing)) return { ...NO_CHANGE, refusal: blocked() };
+  if (!document) return reconcile(observation, circumstances);
+
+  const refuse = (refusal: Finding) => ({ ...setAside(agent, refusal, observation, circumstances), refusal });
+  const block = admission.blockOn(document);
+  if (block) return refuse(block);
+  if (!agent && admission.repeatsTakedown(document)) return refuse(staysRemoved());
+
+  const change = reconcile(observation, { ...circumstances, ownerVerified: admission.isOwned(document) });
+  if (change.agentId === undefined) return { ...change, refusal: staysRemoved() };
+  const listing = change.entries.at(-1)?.listing;
+  const excess =
+    listing && change.bytes && admission.charge(check, change.bytes.length, listing, agent?.listing);
+  return excess ? refuse(excess) : change;
+}
+
+/**
+ * The stored card is no longer the published one, so the agent stops counting as working. It keeps the
+ * memory of the stored card, which makes each later check read the new one and ask again.
+ */
+function setAside(
+  before: Entry | undefined,
+  refusal: Finding,
+  observation: Observation,
+  { intervalMs, chance }: Circumstances,
+): Change {
+  if (!before || isRemovedForGood(before)) return NO_CHANGE;
+  const { listing } = before;
+  const standing = refusedStanding(before.standing, refusal, observation.at);
+  const memory = { ...before.memory, copy: { ...before.memory.copy, cache: undefined } };
+  const isListed = listing.removal === null;
+  return {
+    entries: [{ listing, standing, memory, dueAt: nextCheckAt(standing, observation, intervalMs, chance) }],
+    events: isListed && statusChanged(before.standing, standing) ? [eventOf('agent.status', listing)] : [],
+    agentId: isListed ? listing.id : undefined,
+  };
+}

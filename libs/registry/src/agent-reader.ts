@@ -1,0 +1,171 @@
+import { setImmediate } from 'node:timers/promises';
+import { Injectable } from '@nestjs/common';
+import { NIL, validate as isUuid } from 'uuid';
+import { Database, empty, type Sql, sql } from '@app/database';
+import { STATUSES, type Status } from '@app/probe';
+import type { Agent } from './agent.js';
+import { type Listing, toAgent } from './listing.js';
+import { agentNotFound, agentRemoved } from './problems.js';
+import type { Standing } from './standing.js';
+import { AGENTS_COUNTER } from './totals.js';
+
+/** Small enough to be garbage before the collector has to move it. */
+const SCAN_PAGE_SIZE = 250;
+/** Longer than any writer takes from stamping a row to committing it. */
+const OVERLAP_START = sql`now() - interval '2 seconds'`;
+
+const AGENTS = sql`
+  SELECT id, key, card_url AS "cardUrl", served_from AS "servedFrom", host, site, found_by AS "foundBy", profile,
+         card_hash AS "cardHash", card_findings AS "cardFindings", trust, revision, listed_at AS "listedAt",
+         changed_at AS "changedAt", removed_at AS "removedAt", removal, alias_of AS "aliasOf", standing
+  FROM agent JOIN check_state USING (id)`;
+
+/** As the index `agent_name` has it. */
+const NAME = sql`lower(left(profile ->> 'name', 200))`;
+
+type AgentRow = Listing & { standing: Standing };
+
+export interface AgentFilter {
+  host?: string;
+  /** Hosts or sites. */
+  anyDomain?: string[];
+  statuses?: readonly Status[];
+  /** Part of the name, in any case. */
+  name?: string;
+  /** As in `foundBy`. */
+  identifier?: string;
+  listedAfter?: Date;
+  changedAfter?: Date;
+}
+
+/** Rows that one statement wrote share a stamp and commit together, so a stamp that was `seen` need not be read again. */
+export interface HealthCursor {
+  since: string;
+  seen: string[];
+}
+
+export interface HealthPoll {
+  /** Each `health` is JSON, left for whoever shows it to parse. */
+  updates: [id: string, health: string][];
+  /** What to pass to the next poll. */
+  next: HealthCursor;
+}
+
+@Injectable()
+export class AgentReader {
+  constructor(private readonly database: Database) {}
+
+  /** The listed agent with this id or alias. Throws a Problem that says what became of it otherwise. */
+  async get(id: string): Promise<Agent> {
+    const [row] = isUuid(id)
+      ? await this.rows(sql`id = (SELECT coalesce(alias_of, id) FROM agent WHERE id = ${id})`)
+      : [];
+    if (!row) throw agentNotFound();
+    if (row.removal !== null) throw agentRemoved(row.removal);
+    return toAgent(row, row.standing);
+  }
+
+  /** Those of the agents that are listed, in the order of their ids. */
+  byIds(ids: readonly string[]): Promise<Agent[]> {
+    return this.agents(sql`id = ANY(${ids}) AND removal IS NULL ORDER BY id`);
+  }
+
+  /** Listed agents in the order of their ids, which is the order in which they were first listed. */
+  page(filter: AgentFilter, afterId: string | undefined, limit: number): Promise<Agent[]> {
+    if (filter.statuses && listingConditions(filter).length === 0) {
+      // Postgres reads an index in order for one value, but not for a list of them.
+      return this.agents(sql`id IN (
+        SELECT id FROM unnest(${filter.statuses}::text[]) wanted, LATERAL (
+          SELECT id FROM check_state WHERE status = wanted AND id > ${afterId ?? NIL} ORDER BY status, id LIMIT ${limit}
+        ) earliest ORDER BY id LIMIT ${limit}) ORDER BY id`);
+    }
+    const after =
+      afterId === undefined ? empty : sql`AND agent.id > ${afterId} AND check_state.id > ${afterId}`;
+    return this.agents(sql`${matching(filter)} ${after} ORDER BY id LIMIT ${limit}`);
+  }
+
+  async count(filter: AgentFilter): Promise<number> {
+    if (listingConditions(filter).length === 0) {
+      const counts = await this.countByStatus();
+      return (filter.statuses ?? STATUSES).reduce((sum, status) => sum + counts[status], 0);
+    }
+    const tables = filter.statuses ? sql`agent JOIN check_state USING (id)` : sql`agent`;
+    const [row] = await this.database.query<{ count: number }>(
+      sql`SELECT count(*)::int FROM ${tables} WHERE ${matching(filter)}`,
+    );
+    return row?.count ?? 0;
+  }
+
+  /** From counters that change in the same transaction as the statuses. */
+  async countByStatus(): Promise<Record<Status, number>> {
+    const rows = await this.database.query<{ status: Status; count: number }>(sql`
+      SELECT status, coalesce(value, 0)::int AS count
+      FROM unnest(${STATUSES}::text[]) status LEFT JOIN counter ON name = ${AGENTS_COUNTER}::text || status`);
+    const counts = rows.map(({ status, count }) => [status, count]);
+    return Object.fromEntries(counts) as Record<Status, number>;
+  }
+
+  /** Every listed agent, a page at a time. */
+  async *scan(): AsyncGenerator<Agent[]> {
+    let page = await this.page({}, undefined, SCAN_PAGE_SIZE);
+    while (page.length > 0) {
+      // Postgres reads the next page while the caller works on this one. A failure is thrown where it is awaited.
+      const next = this.page({}, page.at(-1)?.id, SCAN_PAGE_SIZE);
+      next.catch(() => undefined);
+      await setImmediate();
+      yield page;
+      page = await next;
+    }
+  }
+
+  /** The health of agents checked since the last poll; most checks make no event. With no cursor, only `next`. */
+  async pollHealth({ since, seen }: HealthCursor = { since: 'infinity', seen: [] }): Promise<HealthPoll> {
+    const [poll] = await this.database.query<HealthPoll>(sql`
+      SELECT coalesce(json_agg(ARRAY[id::text, standing ->> 'health']), '[]') AS updates,
+             json_build_object('since', ${OVERLAP_START}, 'seen', ARRAY(
+               SELECT stamp FROM unnest(array_agg(DISTINCT updated_at) || ${seen}::timestamptz[]) stamp
+               WHERE stamp > ${OVERLAP_START})) AS next
+      FROM check_state WHERE updated_at > ${since} AND updated_at <> ALL(${seen}) AND status IS NOT NULL`);
+    return poll!;
+  }
+
+  /** Each agent's current card, as published. */
+  async cards(ids: readonly string[]): Promise<Map<string, Buffer>> {
+    const rows = await this.database.query<{ id: string; bytes: Buffer }>(sql`
+      SELECT id, bytes FROM agent JOIN card_version v ON v.agent_id = id AND v.revision = agent.revision
+      WHERE id = ANY(${ids})`);
+    return new Map(rows.map(({ id, bytes }) => [id, bytes]));
+  }
+
+  private async agents(condition: Sql): Promise<Agent[]> {
+    return (await this.rows(condition)).map((row) => toAgent(row, row.standing));
+  }
+
+  private rows(condition: Sql): Promise<AgentRow[]> {
+    return this.database.query<AgentRow>(sql`${AGENTS} WHERE ${condition}`);
+  }
+}
+
+function matching({ statuses, ...filter }: AgentFilter): Sql {
+  const listed = sql`removal IS NULL ${statuses ? sql`AND status = ANY(${statuses})` : empty}`;
+  return listingConditions(filter).reduce((all, condition) => sql`${all} AND ${condition}`, listed);
+}
+
+function listingConditions({
+  host,
+  anyDomain,
+  name,
+  identifier,
+  listedAfter,
+  changedAfter,
+}: AgentFilter): Sql[] {
+  return [
+    host && sql`host = ${host}`,
+    anyDomain && sql`(host = ANY(${anyDomain}) OR site = ANY(${anyDomain}))`,
+    name && sql`${NAME} LIKE lower(${`%${name.replaceAll(/[\\%_]/g, '\\$&')}%`})`,
+    // Looked up first: the planner takes an identifier for common, and would walk the whole listing in order.
+    identifier && sql`id = ANY(ARRAY(SELECT id FROM agent WHERE found_by ->> 'identifier' = ${identifier}))`,
+    listedAfter && sql`listed_at > ${listedAfter}`,
+    changedAfter && sql`changed_at > ${changedAfter}`,
+  ].flatMap((condition) => condition || []);
+}

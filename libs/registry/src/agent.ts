@@ -1,0 +1,55 @@
+import { z } from 'zod';
+import { findingSchema, interfaceSchema, profileSchema } from '@app/card';
+import { provenanceSchema } from '@app/discovery';
+import { statusSchema, testResultSchema } from '@app/probe';
+
+export const healthSchema = z
+  .object({
+    status: statusSchema,
+    reason: z.string().describe('A stable name for the evidence behind the status.'),
+    detail: z.string(),
+    checkedAt: z.iso.datetime().nullable().describe('The last check that gave a verdict.'),
+    since: z.iso.datetime().describe('When the agent took this status.'),
+    latencyMs: z.number().nullable(),
+    failedChecks: z
+      .int()
+      .describe('Failed checks in a row, up to 20. A working agent keeps its status until the third.'),
+    testMessage: testResultSchema.optional(),
+    recent: z
+      .string()
+      .describe('The last twenty checks, oldest first, each as the first letter of the status that it saw.'),
+  })
+  .meta({ id: 'Health' });
+
+const trustSchema = z.object({
+  signature: z.enum(['none', 'verified', 'unverified']),
+  signatureReason: z.string().optional().describe('For a signed card, a stable name for the outcome.'),
+  signatureDetail: z
+    .string()
+    .optional()
+    .describe('Whose key it is and what it covers, or why it is unverified.'),
+  ownerVerified: z.boolean(),
+});
+
+/** What the publisher says comes first; what we observed is in `health`, `trust` and `findings`. */
+export const agentSchema = z
+  .object({
+    id: z.string(),
+    ...profileSchema.shape,
+    interfaces: z.array(interfaceSchema.extend({ status: statusSchema })),
+    host: z.string().describe('The host that serves the card.'),
+    cardUrl: z.string(),
+    servedFrom: z.string().optional().describe('Where temporary redirects from `cardUrl` ended.'),
+    baseUrl: z.string().optional().describe('What SDK clients take. Only for a card at a well-known path.'),
+    foundBy: provenanceSchema,
+    listedAt: z.iso.datetime(),
+    changedAt: z.iso.datetime().describe('When the card last changed or moved.'),
+    health: healthSchema,
+    trust: trustSchema,
+    findings: z.array(findingSchema),
+  })
+  .meta({ id: 'Agent' });
+
+export type Health = z.infer<typeof healthSchema>;
+export type Trust = z.infer<typeof trustSchema>;
+export type Agent = z.infer<typeof agentSchema>;

@@ -1,0 +1,33 @@
+import type { Finding } from '@app/card';
+import type { Observation, Subject } from '@app/inspect';
+import type { Standing } from './standing.js';
+
+/** A known agent that is about to be checked. */
+export interface KnownAgent extends Subject {
+  id: string;
+}
+
+/** An agent whose check is due, with what it takes to store a routine result without reading it again. */
+export interface LeasedAgent extends KnownAgent {
+  /** The result is dropped if the agent has since been leased again or checked on request. */
+  lease: string;
+  standing: Standing;
+  listed: boolean;
+}
+
+export interface Check {
+  subject?: KnownAgent | LeasedAgent;
+  observation: Observation;
+  /**
+   * Nobody with a key asked for this check, so a new agent counts to its site's quota. A check on request
+   * without this flag takes the agent out of the quota; a leased one leaves that as it is.
+   */
+  unkeyed?: boolean;
+}
+
+export interface Recorded {
+  /** The agent, if it is listed. */
+  agentId?: string;
+  /** Why the card that was read is not stored. */
+  refusal?: Finding;
+}

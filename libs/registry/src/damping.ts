@@ -1,0 +1,57 @@
+import { isWorking, type Status } from '@app/probe';
+
+const FAILURES_TO_LEAVE = 3;
+const PASSES_TO_SETTLE = 3;
+const UNSTEADY_FAILURES = 5;
+const UNSTEADY_WINDOW = 10;
+const RESULTS_KEPT = 20;
+
+const PASS = '+';
+const FAILURE = '-';
+
+/** What damping remembers. */
+export interface Streak {
+  /** The latest results, oldest first. Empty until the present endpoints have been checked. */
+  results: string;
+  /** Out for failing too often, until it passes three in a row. */
+  unsteady: boolean;
+}
+
+export const NO_STREAK: Streak = { results: '', unsteady: false };
+
+/** `adopt` the check's verdict, `hold` the earlier one, or go out as `unsteady`. */
+export type Ruling = 'adopt' | 'hold' | 'unsteady';
+
+/** Decides whether one check changes what is shown, so that a brief failure does not and a flapping agent stays out. */
+export function damp(streak: Streak, shown: Status, seen: Status): { streak: Streak; ruling: Ruling } {
+  const passed = isWorking(seen);
+  const results = (streak.results + (passed ? PASS : FAILURE)).slice(-RESULTS_KEPT);
+  if (streak.results === '') return { streak: { results, unsteady: false }, ruling: 'adopt' };
+
+  if (passed) {
+    const unsteady = streak.unsteady && runAtEnd(results, PASS) < PASSES_TO_SETTLE;
+    return { streak: { results, unsteady }, ruling: unsteady ? 'hold' : 'adopt' };
+  }
+
+  const next = { results, unsteady: streak.unsteady || failsTooOften(results) };
+  if (failuresInRow(next) >= FAILURES_TO_LEAVE) return { streak: next, ruling: 'adopt' };
+  if (isWorking(shown)) return { streak: next, ruling: next.unsteady ? 'unsteady' : 'hold' };
+  return { streak: next, ruling: next.unsteady ? 'hold' : 'adopt' };
+}
+
+export function failuresInRow({ results }: Streak): number {
+  return runAtEnd(results, FAILURE);
+}
+
+/** One unbroken outage is not flapping, however long: a single good check ends it. */
+function failsTooOften(results: string): boolean {
+  const window = results.slice(-UNSTEADY_WINDOW);
+  const failures = window.split(FAILURE).length - 1;
+  return failures >= UNSTEADY_FAILURES && failures > runAtEnd(window, FAILURE);
+}
+
+function runAtEnd(results: string, result: string): number {
+  let length = 0;
+  while (results[results.length - 1 - length] === result) length += 1;
+  return length;
+}

@@ -1,0 +1,27 @@
+import { Injectable } from '@nestjs/common';
+import { Database, join, lock, sql } from '@app/database';
+import type { Chore } from '@app/queue';
+import { MINUTE_MS } from '@app/units';
+import { LASTING_REMOVALS } from './listing.js';
+
+/** A recrawl would take any of these, once forgotten, for a new agent. */
+const KEPT = [...LASTING_REMOVALS, 'departed'];
+
+/** Drops agents whose card has not come back within thirty days of their removal, and their aliases. */
+@Injectable()
+export class ForgetRemoved implements Chore {
+  readonly everyMs = 60 * MINUTE_MS;
+
+  constructor(private readonly database: Database) {}
+
+  async run(): Promise<void> {
+    await this.database.transaction(async (transaction) => {
+      await lock(transaction, 'listings');
+      await transaction.execute(sql`
+        WITH expired AS (
+          SELECT id FROM agent WHERE removed_at < now() - interval '30 days' AND removal NOT IN (${join(KEPT)})
+        )
+        DELETE FROM agent WHERE id IN (SELECT id FROM expired UNION SELECT a.id FROM agent a JOIN expired e ON a.alias_of = e.id)`);
+    });
+  }
+}

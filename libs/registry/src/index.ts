@@ -1,0 +1,17 @@
+export { type Agent, agentSchema, type Health, healthSchema } from './agent.js';
+export { type AgentFilter, AgentReader, type HealthCursor } from './agent-reader.js';
+export { BLOCK_KINDS, Blocklist, type BlockSubject } from './blocklist.js';
+export type { Check, KnownAgent, LeasedAgent } from './check.js';
+export { ForgetRemoved } from './forget-removed.js';
+export { HistoryReader } from './history-reader.js';
+export { Moderation } from './moderation.js';
+export { previewAgent } from './preview.js';
+export { Registry } from './registry.js';
+export { RegistryModule } from './registry.module.js';
+export { admissionRules } from './rules.js';
+export { intervalMsOf } from './schedule.js';
+export { registryReasons } from './standing.js';
+export { type CheckOutcome, CHECKS_COUNTER } from './totals.js';
+export { VersionReader } from './version-reader.js';
+export { agentNotFound } from './problems.js';
+export { renderAgent } from './render-agent.js';

@@ -1,0 +1,103 @@
+import { bySeverity, type Finding, type Profile } from '@app/card';
+import { agentKey, baseUrlOf, type Provenance } from '@app/discovery';
+import { siteOf } from '@app/egress';
+import type { CardLoss, CheckedDocument } from '@app/inspect';
+import type { Agent, Trust } from './agent.js';
+import type { Standing } from './standing.js';
+
+/** A removal on request: by the operator, or by the owner of the agent's host. */
+export type Deletion = 'deleted' | 'deleted-by-owner';
+
+/**
+ * Why an agent is no longer listed: its card is lost, it was deleted or `blocked`, it `merged` into another, or it
+ * `departed` from an authoritative source. That ends its checks, but whoever asks for its card lists it again.
+ */
+export type Removal = CardLoss | Deletion | 'blocked' | 'merged' | 'departed';
+
+/** The removals that someone asked for. */
+export const TAKEDOWNS: readonly Removal[] = ['deleted', 'deleted-by-owner', 'blocked'];
+
+/** The removals that no check undoes. */
+export const LASTING_REMOVALS: readonly Removal[] = [...TAKEDOWNS, 'merged'];
+
+/** The part of an agent that changes only with its card. */
+export interface Listing {
+  id: string;
+  key: string | null;
+  cardUrl: string;
+  servedFrom: string | null;
+  host: string;
+  site: string;
+  foundBy: Provenance;
+  profile: Profile;
+  cardHash: string;
+  cardFindings: Finding[];
+  trust: Trust;
+  revision: number;
+  listedAt: Date;
+  changedAt: Date;
+  removedAt: Date | null;
+  removal: Removal | null;
+  aliasOf: string | null;
+}
+
+/** The listing that a freshly read card gives, carrying on from the agent's earlier one if it has one. */
+export function listingOf(
+  id: string,
+  document: CheckedDocument,
+  at: Date,
+  earlier?: Listing,
+  ownerVerified = false,
+): Listing {
+  const { cardUrl, card, signature } = document;
+  const host = new URL(cardUrl).hostname;
+  const site = siteOf(host);
+  const sameCard = earlier?.cardHash === card.hash;
+  return {
+    id,
+    key: agentKey(cardUrl),
+    cardUrl,
+    servedFrom: document.servedFrom ?? null,
+    host,
+    site,
+    // How it was first found stands, until its publisher's manifest gives it an identifier or it leaves the site.
+    foundBy: earlier?.site === site && !document.foundBy.identifier ? earlier.foundBy : document.foundBy,
+    profile: card.profile,
+    cardHash: card.hash,
+    cardFindings: document.findings,
+    trust: {
+      signature: signature?.status ?? 'none',
+      signatureReason: signature?.reason,
+      signatureDetail: signature?.detail,
+      ownerVerified,
+    },
+    revision: (earlier?.revision ?? 0) + (sameCard ? 0 : 1),
+    listedAt: earlier?.listedAt ?? at,
+    changedAt: sameCard && earlier.cardUrl === cardUrl ? earlier.changedAt : at,
+    removedAt: null,
+    removal: null,
+    aliasOf: null,
+  };
+}
+
+export function toAgent(listing: Listing, { health, evidence }: Standing): Agent {
+  const { profile } = listing;
+  return {
+    id: listing.id,
+    ...profile,
+    interfaces: profile.interfaces.map((declared, index) => ({
+      ...declared,
+      status: evidence.interfaces[index] ?? 'unconfirmed',
+    })),
+    host: listing.host,
+    cardUrl: listing.cardUrl,
+    servedFrom: listing.servedFrom ?? undefined,
+    baseUrl: baseUrlOf(listing.cardUrl),
+    foundBy: listing.foundBy,
+    listedAt: listing.listedAt.toISOString(),
+    changedAt: listing.changedAt.toISOString(),
+    health,
+    trust: listing.trust,
+    findings: [...evidence.findings, ...listing.cardFindings].sort(bySeverity),
+  };
+}

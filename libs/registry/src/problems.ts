@@ -1,0 +1,39 @@
+import { notFound, Problem } from '@app/problem';
+import { LASTING_REMOVALS, type Removal } from './listing.js';
+
+const REMOVALS: Record<Removal, string> = {
+  withdrawn: 'its card answered 410 or is disallowed by robots.txt',
+  missing: 'its card was missing for seven days',
+  unreadable: 'its card was unreadable for thirty days',
+  deleted: "this registry's operator asked for that",
+  'deleted-by-owner': 'its owner asked for that',
+  blocked: "this registry's operator blocked it",
+  departed: 'it left an authoritative source',
+  merged: 'its card moved to another address',
+};
+
+export function agentNotFound(): Problem {
+  return notFound('agent', 'Take an id from a search or from the list of agents.');
+}
+
+export function notRestorable(removal: Removal): Problem {
+  return new Problem({
+    status: 409,
+    code: 'agent-not-restorable',
+    detail: `This agent cannot be restored with this key: it was removed because ${REMOVALS[removal]}.`,
+    fix: LASTING_REMOVALS.includes(removal)
+      ? 'The operator can restore it, once any block on it is lifted.'
+      : 'Serve the card again and submit it.',
+  });
+}
+
+export function agentRemoved(removal: Removal): Problem {
+  return new Problem({
+    status: 404,
+    code: 'agent-removed',
+    detail: `This agent was removed, because ${REMOVALS[removal]}.`,
+    fix: LASTING_REMOVALS.includes(removal)
+      ? 'Search for another agent.'
+      : 'If it is yours, serve the card again and submit it: it keeps its id for thirty days.',
+  });
+}

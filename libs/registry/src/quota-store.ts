@@ -1,0 +1,56 @@
+import { type Session, sql } from '@app/database';
+import { Quota, type QuotaLimits, UNUSED } from './quota.js';
+
+interface Concerned {
+  ids: string[];
+  sites: string[];
+  /** Whether any of the work was asked for without a key. */
+  unkeyed: boolean;
+}
+
+/** The quota as far as it concerns these agents and sites. True while the listings lock is held. */
+export async function readQuota(
+  { orm }: Session,
+  limits: QuotaLimits,
+  { ids, sites, unkeyed }: Concerned,
+): Promise<Quota> {
+  const held = ids.length === 0 ? [] : await orm.QuotaCharge.where(({ id }) => id.in(ids)).all();
+  const charges = new Map(held.map((charge) => [charge.id, charge]));
+  if (!unkeyed && held.length === 0) return new Quota(limits, charges, new Map(), UNUSED);
+
+  const ofSites = await orm.QuotaCharge.where(({ site }) => site.in(sites))
+    .groupBy('site')
+    .aggregate((rows) => ({ agents: rows.count(), bytes: rows.sum('bytes') }));
+  const ofAll = await orm.QuotaCharge.aggregate((rows) => ({
+    agents: rows.count(),
+    bytes: rows.sum('bytes'),
+  }));
+  const usage = ({ agents, bytes }: typeof ofAll) => ({ agents, bytes: Number(bytes) });
+  return new Quota(limits, charges, new Map(ofSites.map((row) => [row.site, usage(row)])), usage(ofAll));
+}
+
+/** Charges these agents for the versions that are stored now. */
+export async function saveCharges(transaction: Session, ids: readonly string[]): Promise<void> {
+  if (ids.length === 0) return;
+  await transaction.execute(sql`
+    INSERT INTO quota_charge (id, site, bytes, card_bytes)
+    SELECT id, site, sum(octet_length(bytes)), sum(octet_length(bytes)) FILTER (WHERE v.revision = a.revision)
+    FROM agent a JOIN card_version v ON v.agent_id = a.id
+    WHERE id = ANY(${uuids(ids)}) GROUP BY id
+    ON CONFLICT (id) DO UPDATE SET site = excluded.site, bytes = excluded.bytes, card_bytes = excluded.card_bytes`);
+}
+
+export async function dropCharges(transaction: Session, ids: readonly string[]): Promise<void> {
+  if (ids.length > 0) await transaction.execute(sql`DELETE FROM quota_charge WHERE id = ANY(${uuids(ids)})`);
+}
+
+/** Drops every version but the current one, and says how many went. */
+export async function dropHistory(transaction: Session, ids: readonly string[]): Promise<number> {
+  if (ids.length === 0) return 0;
+  await transaction.execute(sql`UPDATE quota_charge SET bytes = card_bytes WHERE id = ANY(${uuids(ids)})`);
+  return transaction.execute(sql`
+    DELETE FROM card_version v USING agent a
+    WHERE a.id = ANY(${uuids(ids)}) AND v.agent_id = a.id AND v.revision < a.revision`);
+}
+
+const uuids = (ids: readonly string[]) => sql`string_to_array(${ids.join()}::text, ',')::uuid[]`;

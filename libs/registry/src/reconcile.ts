@@ -1,0 +1,158 @@
+import type { EventType, NewEvent } from '@app/events';
+import type { CardLoss, CheckMemory, Observation } from '@app/inspect';
+import { LASTING_REMOVALS, type Listing, listingOf, type Removal } from './listing.js';
+import { nextCheckAt } from './schedule.js';
+import { advance, overdueLoss, type Standing, statusChanged, uncheckedStanding } from './standing.js';
+
+/** All that is stored of one agent, its versions aside. */
+export interface Entry {
+  listing: Listing;
+  standing: Standing;
+  memory: CheckMemory;
+  dueAt: Date | null;
+}
+
+export interface Change {
+  /** To be written in this order, since a later one may take the key that an earlier one gives up. */
+  entries: Entry[];
+  events: NewEvent[];
+  /** The card's bytes, for the current version of the last entry. */
+  bytes?: Buffer;
+  /** The listed agent that the check turned out to be about. */
+  agentId?: string;
+}
+
+export interface Circumstances {
+  /** The agent that was checked, if it was known. */
+  checked?: Entry;
+  /** The agent stored under the URL at which the card was read. */
+  occupant?: Entry;
+  /** Whether the host that served the card has a verified owner. */
+  ownerVerified?: boolean;
+  /** The id to give a new agent. */
+  newId: string;
+  intervalMs: number;
+  /** From 0 to 1. */
+  chance: number;
+}
+
+export const NO_CHANGE: Change = { entries: [], events: [] };
+
+/** Works out what one check does to the registry. */
+export function reconcile(observation: Observation, circumstances: Circumstances): Change {
+  const { checked, occupant } = circumstances;
+  const agent = checked ?? occupant;
+  if (agent && isRemovedForGood(agent)) return NO_CHANGE;
+  if (agent?.listing.removal === 'departed' && !observation.document) return NO_CHANGE;
+  if (!checked || !occupant || checked === occupant) return update(agent, observation, circumstances);
+
+  // The card has moved to an address that another agent holds, or once held.
+  if (occupant.listing.removal === null || isRemovedForGood(occupant)) {
+    const merged = retire(checked, 'merged', observation.at, occupant.listing.id);
+    return { ...merged, agentId: occupant.listing.removal === null ? occupant.listing.id : undefined };
+  }
+  const vacated = retire(occupant, 'merged', observation.at, checked.listing.id);
+  const moved = update(checked, observation, circumstances);
+  return { ...moved, entries: [...vacated.entries, ...moved.entries] };
+}
+
+/** Takes an agent off the list for good. An alias gives up its address; a deleted agent keeps it, to stay out. */
+export function retire(
+  entry: Entry,
+  removal: Exclude<Removal, CardLoss>,
+  at: Date,
+  aliasOf: string | null = null,
+): Change {
+  const key = removal === 'merged' ? null : entry.listing.key;
+  const listing = { ...removed(entry.listing, removal, at), key, aliasOf };
+  return {
+    entries: [{ ...entry, listing, dueAt: null }],
+    events: entry.listing.removal === null ? [eventOf('agent.removed', listing)] : [],
+  };
+}
+
+function update(
+  before: Entry | undefined,
+  observation: Observation,
+  { newId, intervalMs, chance, ownerVerified }: Circumstances,
+): Change {
+  const { at, document, memory } = observation;
+  const read = document
+    ? listingOf(before?.listing.id ?? newId, document, at, before?.listing, ownerVerified)
+    : before?.listing;
+  if (!read) return NO_CHANGE;
+
+  const standing = advance(startingPoint(before, read, observation), observation, intervalMs);
+  const listing = withPresence(read, standing, observation);
+  const dueAt = nextCheckAt(standing, observation, intervalMs, chance);
+  const after = { listing, standing, memory, dueAt };
+  return {
+    entries: [after],
+    events: eventTypes(before, after).map((type) => eventOf(type, listing)),
+    bytes: document?.bytes,
+    agentId: listing.removal === null ? listing.id : undefined,
+  };
+}
+
+/** Earlier results count only for the endpoints that gave them, and not across a removal. */
+function startingPoint(before: Entry | undefined, read: Listing, observation: Observation): Standing {
+  if (!before) return uncheckedStanding(observation.at);
+  const returned = before.listing.removal !== null && cardWasRead(observation);
+  const sameEndpoints = endpointsOf(before.listing) === endpointsOf(read);
+  return returned || !sameEndpoints ? uncheckedStanding(observation.at, before.standing) : before.standing;
+}
+
+function withPresence(listing: Listing, standing: Standing, observation: Observation): Listing {
+  if (cardWasRead(observation)) return { ...listing, removedAt: null, removal: null };
+  const loss = overdueLoss(standing, observation);
+  return loss && listing.removal === null ? removed(listing, loss, observation.at) : listing;
+}
+
+function eventTypes(before: Entry | undefined, after: Entry): EventType[] {
+  const isListed = after.listing.removal === null;
+  if (before?.listing.removal !== null) return isListed ? ['agent.listed'] : [];
+  if (!isListed) return ['agent.removed'];
+
+  const types: EventType[] = [];
+  if (before.listing.key !== after.listing.key) types.push('agent.moved');
+  if (contentChanged(before.listing, after.listing)) types.push('agent.changed');
+  const onlyInterfacesDiffer = before.standing.health.status === after.standing.health.status;
+  if (statusChanged(before.standing, after.standing) && !(onlyInterfacesDiffer && types.length > 0)) {
+    types.push('agent.status');
+  }
+  return types;
+}
+
+/** The same bytes can read differently: a relative endpoint follows its redirect, and signing keys come and go. */
+function contentChanged(before: Listing, after: Listing): boolean {
+  if (before.cardHash !== after.cardHash) return true;
+  const shown = ({ cardUrl, profile, trust }: Listing) => JSON.stringify([cardUrl, profile, trust]);
+  return before.key === after.key && shown(before) !== shown(after);
+}
+
+export function cardWasRead({ document, result, cardLoss }: Observation): boolean {
+  return document !== undefined || (result !== undefined && cardLoss === undefined);
+}
+
+export function isRemovedForGood({ listing }: Entry): boolean {
+  return listing.removal !== null && LASTING_REMOVALS.includes(listing.removal);
+}
+
+function removed(listing: Listing, removal: Removal, at: Date): Listing {
+  return { ...listing, removal, removedAt: at };
+}
+
+export function eventOf(type: EventType, { id, host }: Listing): NewEvent {
+  return { type, agentId: id, host };
+}
+
+function endpointsOf({ profile }: Listing): string {
+  return JSON.stringify(
+    profile.interfaces.map(({ url, binding, protocolVersion, tenant }) => [
+      url,
+      binding,
+      protocolVersion,
+      tenant,
+    ]),
+  );
+}

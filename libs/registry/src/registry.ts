@@ -1,0 +1,106 @@
+import { Injectable } from '@nestjs/common';
+import { v7 as newId } from 'uuid';
+import { Settings } from '@app/config';
+import { Database, groupCalls, lock, sql } from '@app/database';
+import { agentKey } from '@app/discovery';
+import { Admission } from './admission.js';
+import { admit } from './admit.js';
+import { ChangeSet } from './change-set.js';
+import type { Check, KnownAgent, Recorded } from './check.js';
+import { lockEntries } from './entry-store.js';
+import { type QuotaLimits, quotaLimitsOf } from './quota.js';
+import { asRoutine, type RoutineResult, saveRoutine } from './routine.js';
+import { intervalMsOf } from './schedule.js';
+import { countChecks } from './totals.js';
+
+/** The only writer of listings. Each change and its event commit together. */
+@Injectable()
+export class Registry {
+  private readonly limits: QuotaLimits;
+  private readonly saveRoutine = groupCalls(
+    (results: readonly RoutineResult[]) => saveRoutine(this.database, results),
+    {
+      windowMs: 100,
+      maxSize: 500,
+    },
+  );
+  private readonly saveNews = groupCalls((checks: readonly Check[]) => this.apply(checks), {
+    windowMs: 10,
+    maxSize: 50,
+  });
+
+  constructor(
+    private readonly database: Database,
+    private readonly settings: Settings,
+  ) {
+    this.limits = quotaLimitsOf(settings);
+  }
+
+  /**
+   * The agents known at any of these card URLs, under either well-known name, removed ones included.
+   * A URL that ends in `#` stands for every inline card of that manifest.
+   */
+  recall(cardUrls: readonly string[]): Promise<KnownAgent[]> {
+    const keys = cardUrls.map(agentKey);
+    const prefixes = keys.filter((key) => key.endsWith('#'));
+    const hosts = prefixes.map((prefix) => new URL(prefix).hostname);
+    return this.database.query<KnownAgent>(sql`
+      SELECT id, card_url AS "cardUrl", memory FROM agent JOIN check_state USING (id)
+      WHERE key = ANY(${keys}) OR (host = ANY(${hosts}) AND key ^@ ANY(${prefixes}))`);
+  }
+
+  /** Stores a check, with others that finish at about the same time. */
+  async record(check: Check): Promise<Recorded> {
+    const { subject, observation } = check;
+    if (subject && 'lease' in subject) {
+      const routine = asRoutine(subject, observation, intervalMsOf(this.settings, subject.cardUrl));
+      if (routine) {
+        await this.saveRoutine(routine);
+        return { agentId: subject.listed ? subject.id : undefined };
+      }
+    }
+    return this.saveNews(check);
+  }
+
+  /** Has an agent checked after a delay. A check under way is dropped, since it cannot know what this one will. */
+  async checkAfter(id: string, delayMs: number): Promise<void> {
+    await this.database.execute(sql`
+      UPDATE check_state SET due_at = now() + make_interval(secs => ${delayMs / 1000}), lease = NULL, leased_until = NULL
+      WHERE id = ${id} AND due_at IS NOT NULL`);
+  }
+
+  private apply(checks: readonly Check[]): Promise<Recorded[]> {
+    const ids = checks.flatMap(({ subject }) => subject?.id ?? []);
+    const keys = checks.flatMap(({ observation: { document } }) =>
+      document ? agentKey(document.cardUrl) : [],
+    );
+    return this.database.transaction(async (transaction) => {
+      await lock(transaction, 'listings');
+      const entries = await lockEntries(transaction, ids, keys);
+      const known = entries.map(({ listing }) => listing);
+      const admission = await Admission.read(transaction, checks, known, this.limits);
+      const changes = new ChangeSet(entries);
+      const results = checks.map((check) => this.reconcileInto(changes, check, admission));
+      await transaction.execute(countChecks(checks));
+      await changes.save(transaction);
+      await admission.save(transaction);
+      return results;
+    });
+  }
+
+  private reconcileInto(changes: ChangeSet, check: Check, admission: Admission): Recorded {
+    const { subject, observation } = check;
+    const checked = subject && changes.withId(subject.id);
+    if (subject && 'lease' in subject && checked?.lease !== subject.lease) return {};
+    const circumstances = {
+      checked,
+      occupant: observation.document && changes.withKey(agentKey(observation.document.cardUrl)),
+      newId: newId(),
+      intervalMs: intervalMsOf(this.settings, (observation.document ?? subject)?.cardUrl ?? ''),
+      chance: Math.random(),
+    };
+    const decision = admit(check, circumstances, admission);
+    changes.apply(decision);
+    return { agentId: decision.agentId, refusal: decision.refusal };
+  }
+}

@@ -1,0 +1,65 @@
+import { type Database, empty, recordset, sql } from '@app/database';
+import type { CheckMemory, Observation } from '@app/inspect';
+import type { LeasedAgent } from './check.js';
+import { cardWasRead } from './reconcile.js';
+import { nextCheckAt } from './schedule.js';
+import { spanChanges } from './span-store.js';
+import { advance, overdueLoss, type Standing, statusChanged } from './standing.js';
+import { type CheckOutcome, countOutcomes, outcomeOf } from './totals.js';
+
+/** The result of a check that leaves the listing and its status as they were. Nearly all do. */
+export interface RoutineResult {
+  id: string;
+  lease: string;
+  outcome: CheckOutcome;
+  dueAt: Date;
+  standing: Standing;
+  /** Left out when unchanged. */
+  memory?: CheckMemory;
+}
+
+export function asRoutine(
+  agent: LeasedAgent,
+  observation: Observation,
+  intervalMs: number,
+): RoutineResult | undefined {
+  if (observation.document) return undefined;
+  const standing = advance(agent.standing, observation, intervalMs);
+  const isNews = agent.listed
+    ? statusChanged(agent.standing, standing) || overdueLoss(standing, observation) !== undefined
+    : cardWasRead(observation);
+  if (isNews) return undefined;
+  return {
+    id: agent.id,
+    lease: agent.lease,
+    outcome: outcomeOf(observation),
+    dueAt: nextCheckAt(standing, observation, intervalMs, Math.random()),
+    standing,
+    memory: observation.memory === agent.memory ? undefined : observation.memory,
+  };
+}
+
+/** One statement and no lock on the listings, however many results. */
+export async function saveRoutine(database: Database, results: readonly RoutineResult[]): Promise<void> {
+  // Rows are locked in the order of their ids, as everywhere, so that writers cannot deadlock.
+  const ordered = results.toSorted((a, b) => (a.id < b.id ? -1 : 1));
+  const columns = {
+    id: 'uuid',
+    lease: 'uuid',
+    outcome: 'text',
+    dueAt: 'timestamptz',
+    standing: 'json',
+    memory: 'json',
+  };
+  const spans = spanChanges(results, sql`saved`);
+  await database.execute(sql`
+    WITH saved AS (
+      UPDATE check_state s
+      SET due_at = r."dueAt", standing = r.standing, memory = coalesce(r.memory, s.memory),
+          lease = NULL, leased_until = NULL, updated_at = statement_timestamp()
+      FROM ${recordset('r', ordered, columns)}
+      WHERE s.id = r.id AND s.lease = r.lease
+      RETURNING s.id, r.outcome
+    ) ${spans ? sql`, ${spans}` : empty}
+    ${countOutcomes(sql`saved`)}`);
+}

@@ -1,0 +1,58 @@
+import { crc32 } from 'node:zlib';
+import type { Settings } from '@app/config';
+import type { Observation } from '@app/inspect';
+import { isWorking, type Status } from '@app/probe';
+import { DAY_MS, MINUTE_MS } from '@app/units';
+
+/** A failing agent waits this share of its outage so far, which bounds how late its return is noticed. */
+const OUTAGE_SHARE = 0.25;
+/** Under a minute, with room for the scheduler's tick. */
+const RETRY_MS = 0.9 * MINUTE_MS;
+const FIRST_SPREAD_MS = 1000;
+
+/** What the schedule needs of an agent's standing. */
+interface Course {
+  health: { status: Status };
+  failingSince?: string;
+  deferrals?: number;
+}
+
+/** How often the working agent with this card is checked. */
+export function intervalMsOf({ policy, checkIntervalSeconds }: Settings, cardUrl: string): number {
+  return policy.intervalMsOf(cardUrl) ?? checkIntervalSeconds * 1000;
+}
+
+/** When to check next. `chance`, from 0 to 1, spreads out agents that failed or were put off together. */
+export function nextCheckAt(
+  course: Course,
+  observation: Observation,
+  intervalMs: number,
+  chance: number,
+): Date {
+  const at = observation.at.getTime() + waitMs(course, observation, intervalMs, chance);
+  return new Date(Math.max(at, observation.turnAt ?? 0));
+}
+
+function waitMs(course: Course, observation: Observation, intervalMs: number, chance: number): number {
+  const { health, failingSince, deferrals = 0 } = course;
+  if (!observation.result) {
+    // Each deferral doubles the spread, so that a host which keeps putting us off is asked less and less often.
+    return (observation.retryAfterMs ?? 0) + chance * Math.min(intervalMs, FIRST_SPREAD_MS * 2 ** deferrals);
+  }
+  const lastPassed = failingSince === undefined;
+  const spread = 1 - chance / 10;
+  if (lastPassed !== isWorking(health.status)) return Math.min(intervalMs, RETRY_MS) * spread;
+  if (lastPassed) return untilRound(observation, intervalMs);
+  const outageMs = observation.at.getTime() - Date.parse(failingSince);
+  return Math.max(intervalMs, Math.min(DAY_MS, outageMs * OUTAGE_SHARE)) * spread;
+}
+
+/**
+ * Each endpoint has its own moment in the interval. That spreads agents evenly however they were listed, and
+ * brings the cards that name one endpoint due together, so that one fresh probe serves them all.
+ */
+function untilRound({ at, memory }: Observation, intervalMs: number): number {
+  const { url = '', tenant = '' } = memory.roster.probed[0]?.target ?? {};
+  const offsetMs = Math.floor((crc32(url + tenant) / 2 ** 32) * intervalMs);
+  return Math.max(intervalMs / 2, intervalMs - ((at.getTime() + offsetMs) % intervalMs));
+}

@@ -1,0 +1,163 @@
+import type { Finding } from '@app/card';
+import type { CardLoss, Evidence, Observation } from '@app/inspect';
+import { isWorking, type Verdict } from '@app/probe';
+import { DAY_MS } from '@app/units';
+import type { Health } from './agent.js';
+import { damp, failuresInRow, NO_STREAK, type Streak } from './damping.js';
+import { type History, remember } from './history.js';
+import { nextCheckAt } from './schedule.js';
+
+const MISSING_LIMIT_MS = 7 * DAY_MS;
+const UNREADABLE_LIMIT_MS = 30 * DAY_MS;
+
+/** The verdicts that come from the registry itself, not from one check. */
+export const registryReasons = {
+  'not-checked-yet': 'The endpoint has not been checked yet.',
+  'no-recent-verdict': 'Checks have been put off for so long that the last verdict no longer counts.',
+  'card-refused': 'The card has changed or moved, and the new one is over the quota or blocked.',
+  unsteady: 'It failed five of ten checks, and counts as working again after three good ones in a row.',
+} as const;
+
+/** The part of an agent that every check rewrites. Plain JSON; times are ISO text. */
+export interface Standing {
+  health: Health;
+  evidence: Evidence;
+  streak: Streak;
+  /** Absent until the first verdict. */
+  history?: History;
+  /** Checks put off since the last verdict. */
+  deferrals?: number;
+  failingSince?: string;
+  /** Since when the card has been lost in any way. */
+  lostSince?: string;
+  /** Since when it has answered nothing but 404 or 400. */
+  missingSince?: string;
+}
+
+/** The standing of an agent whose present endpoints have never been checked. Only its history carries on. */
+export function uncheckedStanding(at: Date, earlier?: Standing): Standing {
+  const reason = 'not-checked-yet';
+  return {
+    health: {
+      status: 'unconfirmed',
+      reason,
+      detail: registryReasons[reason],
+      checkedAt: null,
+      since: at.toISOString(),
+      latencyMs: null,
+      failedChecks: 0,
+      recent: earlier?.health.recent ?? '',
+    },
+    evidence: { interfaces: [], findings: [] },
+    streak: NO_STREAK,
+    history: earlier?.history,
+  };
+}
+
+/** The standing of an agent whose new card is not stored, so that the one on show is out of date. */
+export function refusedStanding(before: Standing, refusal: Finding, at: Date): Standing {
+  const unchecked = uncheckedStanding(at, before);
+  const checkedAt = at.toISOString();
+  const reason = 'card-refused';
+  const verdict = { status: 'unconfirmed', reason, detail: registryReasons[reason] } as const;
+  return {
+    ...unchecked,
+    health: { ...unchecked.health, ...statusPart(before.health, verdict, checkedAt), checkedAt },
+    evidence: { interfaces: [], findings: [refusal] },
+    failingSince: before.failingSince ?? checkedAt,
+  };
+}
+
+/** The standing after one more check. */
+export function advance(standing: Standing, observation: Observation, intervalMs: number): Standing {
+  const { result, cardLoss } = observation;
+  if (!result) return afterDeferral(standing, observation.at, intervalMs);
+
+  const at = observation.at.toISOString();
+  const { verdict, evidence } = result;
+  const { streak, ruling } = damp(standing.streak, standing.health.status, verdict.status);
+  const shown = {
+    adopt: verdict,
+    hold: standing.health,
+    unsteady: {
+      status: verdict.status,
+      reason: 'unsteady',
+      detail: `${registryReasons.unsteady} ${verdict.detail}`,
+    },
+  }[ruling];
+  const { status, reason, detail, since } = statusPart(standing.health, shown, at);
+  const latencyMs = verdict.latencyMs === undefined ? null : Math.round(verdict.latencyMs);
+  const failingSince = isWorking(verdict.status) ? undefined : (standing.failingSince ?? at);
+
+  const nextAt = nextCheckAt({ health: { status }, failingSince }, observation, intervalMs, 0);
+  const seen = { at: observation.at, status: verdict.status, reason: verdict.reason, latencyMs };
+  const { history, strip } = remember(standing.history, seen, nextAt.getTime() - observation.at.getTime());
+  const failedChecks = failuresInRow(streak);
+  return {
+    health: {
+      status,
+      reason,
+      detail,
+      since,
+      checkedAt: at,
+      latencyMs,
+      failedChecks,
+      recent: strip,
+      testMessage: verdict.testMessage,
+    },
+    // Findings are never held back: a publisher who asks must see what the last check saw.
+    evidence: {
+      interfaces: ruling === 'hold' ? standing.evidence.interfaces : evidence.interfaces,
+      findings: evidence.findings,
+    },
+    streak,
+    history,
+    failingSince,
+    lostSince: cardLoss ? (standing.lostSince ?? at) : undefined,
+    missingSince: cardLoss === 'missing' ? (standing.missingSince ?? at) : undefined,
+  };
+}
+
+/** Whether the agent's status, or that of one of its interfaces, differs. */
+export function statusChanged(before: Standing, after: Standing): boolean {
+  return (
+    before.health.status !== after.health.status ||
+    before.evidence.interfaces.join() !== after.evidence.interfaces.join()
+  );
+}
+
+/** Why the agent must now be removed, if its card has been lost for long enough. */
+export function overdueLoss(
+  { lostSince, missingSince }: Standing,
+  { cardLoss, at }: Observation,
+): CardLoss | undefined {
+  if (cardLoss === undefined || cardLoss === 'withdrawn') return cardLoss;
+  const lasted = (since: string | undefined, limitMs: number) =>
+    since !== undefined && at.getTime() - Date.parse(since) >= limitMs;
+  if (lasted(missingSince, MISSING_LIMIT_MS)) return 'missing';
+  return lasted(lostSince, UNREADABLE_LIMIT_MS) ? 'unreadable' : undefined;
+}
+
+function afterDeferral(standing: Standing, at: Date, intervalMs: number): Standing {
+  const deferred = { ...standing, deferrals: (standing.deferrals ?? 0) + 1 };
+  const { health, evidence } = standing;
+  const ageMs = health.checkedAt === null ? 0 : at.getTime() - Date.parse(health.checkedAt);
+  if (ageMs < Math.max(DAY_MS, 3 * intervalMs)) return deferred;
+
+  const reason = 'no-recent-verdict';
+  const lapsed = { status: 'unconfirmed', reason, detail: registryReasons[reason] } as const;
+  return {
+    ...deferred,
+    health: { ...health, ...statusPart(health, lapsed, at.toISOString()) },
+    evidence: { ...evidence, interfaces: [] },
+    streak: NO_STREAK,
+  };
+}
+
+function statusPart(
+  before: Health,
+  { status, reason, detail }: Pick<Verdict, 'status' | 'reason' | 'detail'>,
+  at: string,
+) {
+  return { status, reason, detail, since: status === before.status ? before.since : at };
+}
