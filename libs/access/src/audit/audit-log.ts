@@ -1,0 +1,98 @@
+import { Injectable } from '@nestjs/common';
+import { z } from 'zod';
+import { Database, type Session } from '@app/database';
+import { Problem } from '@app/problem';
+import { type Actor, actorSchema } from '../caller.js';
+import { type Details, redact } from './redact.js';
+
+export const auditEntrySchema = z
+  .object({
+    id: z.string(),
+    at: z.iso.datetime(),
+    actor: actorSchema,
+    action: z.string().describe('The operation, or what became of a claim.'),
+    details: z
+      .record(z.string(), z.unknown())
+      .describe('The input without secrets, and the id of what was made.'),
+    outcome: z
+      .string()
+      .nullable()
+      .describe("`done`, a problem's code, or null while the action has not ended."),
+  })
+  .meta({
+    id: 'AuditEntry',
+    examples: [
+      {
+        id: '42',
+        at: '2027-01-02T09:00:00.000Z',
+        actor: { kind: 'admin' },
+        action: 'create-block',
+        details: { domain: 'spam.example', id: '019b7e52-1c00-7a3e-9d41-5f0c2b8e6a17' },
+        outcome: 'done',
+      },
+    ],
+  });
+
+type AuditEntry = z.infer<typeof auditEntrySchema>;
+
+/** Records something that the same transaction does. */
+export async function recordDone(
+  { orm }: Session,
+  actor: Actor,
+  action: string,
+  details: Details,
+): Promise<void> {
+  await orm.AuditEntry.create({ at: new Date(), actor, action, details, outcome: 'done' });
+}
+
+/** What admins and owners have done. */
+@Injectable()
+export class AuditLog {
+  constructor(private readonly database: Database) {}
+
+  /** The entry is written first, so nothing is done that the log does not show. */
+  async around<Result>(
+    actor: Actor,
+    action: string,
+    input: unknown,
+    act: () => Result | Promise<Result>,
+  ): Promise<Result> {
+    const { AuditEntry } = this.database.orm;
+    const given = redact(input);
+    const { id } = await AuditEntry.create({ at: new Date(), actor, action, details: given });
+    // Failing here would hide from the caller a result that stands, such as a key that is shown only once.
+    const conclude = (outcome: string, details: Details) =>
+      AuditEntry.where({ id })
+        .updateAndCount({ outcome, details })
+        .catch(() => undefined);
+    try {
+      const result = await act();
+      await conclude('done', { ...redact({ id: (result as { id?: unknown } | undefined)?.id }), ...given });
+      return result;
+    } catch (error) {
+      await conclude(error instanceof Problem ? error.code : 'internal-error', given);
+      throw error;
+    }
+  }
+
+  /** The newest first. */
+  async page(beforeId: string | undefined, limit: number): Promise<AuditEntry[]> {
+    const before = Number(beforeId ?? Number.MAX_SAFE_INTEGER);
+    const rows = await this.database.orm.AuditEntry.where(({ id }) => id.lt(before))
+      .orderBy(({ id }) => id.desc())
+      .limit(limit)
+      .all();
+    return rows.map(({ id, at, actor, action, details, outcome }) => ({
+      id: String(id),
+      at: at.toISOString(),
+      actor: actor as Actor,
+      action,
+      details: details as Details,
+      outcome,
+    }));
+  }
+
+  async count(): Promise<number> {
+    return (await this.database.orm.AuditEntry.aggregate((all) => ({ total: all.count() }))).total;
+  }
+}

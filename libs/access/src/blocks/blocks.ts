@@ -1,0 +1,80 @@
+import { Injectable } from '@nestjs/common';
+import { NIL, v7 as newId, validate as isUuid } from 'uuid';
+import { z } from 'zod';
+import { Database, type Row, type Session } from '@app/database';
+import { notFound } from '@app/problem';
+import { BLOCK_KINDS, type BlockSubject, Moderation } from '@app/registry';
+import { announce } from '../mirror.js';
+
+export const blockSchema = z
+  .object({
+    id: z.string(),
+    kind: z.enum(BLOCK_KINDS),
+    value: z.string().describe("The host, the domain, or the agent's card URL."),
+    reason: z.string().nullable().describe('Shown only to moderators.'),
+    createdAt: z.iso.datetime(),
+  })
+  .meta({
+    id: 'Block',
+    examples: [
+      {
+        id: '019b7e52-1c00-7a3e-9d41-5f0c2b8e6a17',
+        kind: 'domain',
+        value: 'spam.example',
+        reason: 'Keyword stuffing',
+        createdAt: '2027-01-02T09:00:00.000Z',
+      },
+    ],
+  });
+
+type Block = z.infer<typeof blockSchema>;
+
+/** A block and the removals that follow from it commit together. */
+@Injectable()
+export class Blocks {
+  constructor(
+    private readonly database: Database,
+    private readonly moderation: Moderation,
+  ) {}
+
+  /** Blocking the same thing again gives the block that stands. */
+  add(subject: BlockSubject, reason: string | null): Promise<Block> {
+    return this.moderation.locked(async (transaction) => {
+      const { Block } = transaction.orm;
+      const row =
+        (await Block.first({ ...subject })) ??
+        (await Block.create({ ...subject, id: newId(), reason, createdAt: new Date() }));
+      return this.apply(transaction, toBlock(row));
+    });
+  }
+
+  async lift(id: string): Promise<void> {
+    await this.moderation.locked(async (transaction) => {
+      const [row] = isUuid(id) ? await transaction.orm.Block.where({ id }).deleteAll() : [];
+      if (row) return this.apply(transaction, toBlock(row));
+      throw notFound('block', 'Take an id from the list of blocks.');
+    });
+  }
+
+  async page(afterId: string | undefined, limit: number): Promise<Block[]> {
+    const rows = await this.database.orm.Block.where(({ id }) => id.gt(afterId ?? NIL))
+      .orderBy(({ id }) => id.asc())
+      .limit(limit)
+      .all();
+    return rows.map(toBlock);
+  }
+
+  async count(): Promise<number> {
+    return (await this.database.orm.Block.aggregate((all) => ({ total: all.count() }))).total;
+  }
+
+  private async apply(transaction: Session, block: Block): Promise<Block> {
+    await announce(transaction, 'rollcall_blocks');
+    await this.moderation.applyBlocks(transaction, block);
+    return block;
+  }
+}
+
+function toBlock({ id, kind, value, reason, createdAt }: Row<'Block'>): Block {
+  return { id, kind: kind as Block['kind'], value, reason, createdAt: createdAt.toISOString() };
+}

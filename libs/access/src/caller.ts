@@ -1,0 +1,91 @@
+import { z } from 'zod';
+import { Problem } from '@app/problem';
+import type { Meter } from './limits/meter.js';
+
+export const SCOPES = ['read', 'submit', 'imports', 'webhooks', 'moderate', 'admin'] as const;
+export type Scope = (typeof SCOPES)[number];
+
+const OR_OWNER = '-or-owner';
+
+/**
+ * What a route or an operation asks of its caller. `-or-owner` also lets in the owner of any host, so
+ * the operation must go on to call `requireOver` with the host that it acts on.
+ */
+export type AccessRule = 'public' | Scope | `${Scope}${typeof OR_OWNER}`;
+
+export const actorSchema = z
+  .discriminatedUnion('kind', [
+    z.object({ kind: z.literal('anonymous') }),
+    z.object({ kind: z.literal('admin') }),
+    z.object({ kind: z.literal('key'), id: z.string(), name: z.string() }),
+    z.object({ kind: z.literal('owner'), id: z.string().describe("The claim's id."), host: z.string() }),
+  ])
+  .meta({ id: 'Actor' });
+
+export type Actor = z.infer<typeof actorSchema>;
+export type Owner = Extract<Actor, { kind: 'owner' }>;
+
+/** Who is asking, and what they may do. */
+export class Caller {
+  constructor(
+    readonly actor: Actor,
+    private readonly scopes: readonly Scope[],
+    /** The network that the request came from. */
+    readonly client = '',
+    /** Absent for a caller that no rate limit applies to. */
+    readonly meter?: Meter,
+  ) {}
+
+  /** Whether the operator gave this caller a key. Anyone with a host can get an owner's key, so it does not count. */
+  get hasKey(): boolean {
+    return this.actor.kind === 'admin' || this.actor.kind === 'key';
+  }
+
+  get owner(): Owner | undefined {
+    return this.actor.kind === 'owner' ? this.actor : undefined;
+  }
+
+  /** `admin` holds every other scope. */
+  has(scope: Scope): boolean {
+    return this.scopes.includes(scope) || this.scopes.includes('admin');
+  }
+
+  /** Throws a Problem unless the rule lets this caller in. */
+  require(rule: AccessRule): void {
+    if (rule === 'public') return;
+    const scope = rule.replace(OR_OWNER, '') as Scope;
+    if (!this.has(scope) && !(this.owner && scope !== rule)) throw this.refusal(scope);
+  }
+
+  /** Throws a Problem unless this caller has the scope, or owns exactly this host. */
+  requireOver(host: string, scope: Scope): void {
+    if (this.has(scope) || this.owner?.host === host) return;
+    if (!this.owner) throw this.refusal(scope);
+    throw new Problem({
+      status: 403,
+      code: 'host-not-owned',
+      detail: `This key is for ${this.owner.host} alone.`,
+      fix: 'Claim the other host too, and use the key of that claim.',
+    });
+  }
+
+  private refusal(scope: Scope): Problem {
+    if (this.actor.kind === 'anonymous')
+      return unauthorized('key-missing', 'This needs a key, and none was sent.');
+    return new Problem({
+      status: 403,
+      code: 'scope-missing',
+      detail: `This needs a key with the scope "${scope}".`,
+      fix: "Ask this registry's operator for one.",
+    });
+  }
+}
+
+export function unauthorized(code: string, detail: string): Problem {
+  return new Problem({
+    status: 401,
+    code,
+    detail,
+    fix: 'Send `Authorization: Bearer <key>`. On the machine that runs the registry, `rollcall token` prints the admin token.',
+  });
+}

@@ -1,0 +1,93 @@
+import { isIP } from 'node:net';
+import type { Egress, Outcome, Visit } from '@app/egress';
+import type { ClaimedHost } from './claimed-host.js';
+
+const MAX_FILE_BYTES = 4096;
+const PATIENCE_MS = 10_000;
+
+export const PROOF_METHODS = ['dns', 'file'] as const;
+export type ProofMethod = (typeof PROOF_METHODS)[number];
+
+/** What one look for the token showed. `absent` is the host's own answer, and `unknown` the lack of one. */
+export interface Look {
+  method: ProofMethod;
+  result: 'found' | 'absent' | 'unknown';
+  detail: string;
+}
+
+/** An address has no name to put a record under. */
+export function recordNameOf(host: string): string | null {
+  return isIP(host) || host.startsWith('[') ? null : `_rollcall-claim.${host}`;
+}
+
+export const fileUrlOf = (origin: string): string => `${origin}/.well-known/rollcall-claim.txt`;
+
+/** Looks in DNS and then for the file, and stops at the first proof. */
+export async function lookForProof(
+  egress: Egress,
+  { host, origin, token }: ClaimedHost & { token: string },
+  signal: AbortSignal,
+): Promise<Look[]> {
+  const name = recordNameOf(host);
+  const looks = name === null ? [] : [judgeRecords(name, await egress.resolveTxt(name), token)];
+  if (looks[0]?.result === 'found') return looks;
+
+  const visit = egress.visit({ lane: 'submission', patienceMs: PATIENCE_MS, signal });
+  try {
+    return [...looks, judgeFile(await fetchFile(visit, origin), token)];
+  } finally {
+    visit.close();
+  }
+}
+
+/** On a public host, anyone on the path can answer plain http, and any local user on a high port. */
+async function fetchFile(visit: Visit, origin: string): Promise<Outcome> {
+  const url = new URL(fileUrlOf(origin));
+  const get = () =>
+    visit.fetch({
+      url: url.href,
+      purpose: 'proof',
+      reach: 'loopback',
+      redirects: 'none',
+      maxBytes: MAX_FILE_BYTES,
+      allowedNetworksOnly: url.protocol !== 'https:' || url.port !== '',
+    });
+  const first = await get();
+  if (first.ok || url.protocol === 'http:') return first;
+  url.protocol = 'http:';
+  const plain = await get();
+  return plain.ok ? plain : first;
+}
+
+function judgeRecords(name: string, records: string[] | undefined, token: string): Look {
+  const look = (result: Look['result'], detail: string): Look => ({ method: 'dns', result, detail });
+  if (!records) return look('unknown', `DNS gave no answer for ${name}.`);
+  return records.some((record) => holds(record, token))
+    ? look('found', `A TXT record of ${name} holds the token.`)
+    : look('absent', `No TXT record of ${name} holds the token.`);
+}
+
+function judgeFile(outcome: Outcome, token: string): Look {
+  const look = (result: Look['result'], what: string): Look => ({
+    method: 'file',
+    result,
+    detail: `${outcome.url} ${what}`,
+  });
+  if (!outcome.ok) {
+    return look(
+      outcome.reason === 'too-large' ? 'absent' : 'unknown',
+      `could not be read. ${outcome.detail}`,
+    );
+  }
+  const { status, body } = outcome;
+  if (status >= 300 && status < 400) return look('absent', 'redirects, and a proof must be served in place.');
+  if (status !== 200) return look(status >= 500 ? 'unknown' : 'absent', `answered ${status}.`);
+  return holds(body.toString(), token)
+    ? look('found', 'holds the token.')
+    : look('absent', 'has no line that is the token, in UTF-8.');
+}
+
+/** The token must be a line by itself, so a page that merely quotes it proves nothing. DNS consoles add quotes. */
+function holds(text: string, token: string): boolean {
+  return text.split(/[\r\n]/).some((line) => [token, `"${token}"`].includes(line.trim()));
+}

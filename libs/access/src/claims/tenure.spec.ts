@@ -1,0 +1,28 @@
+import { expect, it } from '@jest/globals';
+import { afterLooks } from './tenure.js';
+
+const HOUR_MS = 3_600_000;
+const looks = (dns, file) => [
+  { method: 'dns', result: dns },
+  { method: 'file', result: file },
+];
+
+/** Checks a claim that DNS proved whenever it is due, and gives the hour at which it ends. */
+function hourOfLapse(looksAt) {
+  const pending = { state: 'pending', method: null, expiresAt: new Date(HOUR_MS) };
+  let tenure = afterLooks(pending, looks('found', 'absent'), 0, HOUR_MS);
+  for (let hour = 1; hour < 200; hour = Number(tenure.dueAt) / HOUR_MS) {
+    tenure = afterLooks(tenure, looksAt(hour), hour * HOUR_MS, HOUR_MS);
+    if (!tenure) return hour;
+  }
+  return undefined;
+}
+
+it.each([
+  ['three hours after its proof is taken down', () => looks('absent', 'absent'), 3],
+  ['after three days without an answer', () => looks('unknown', 'absent'), 72],
+  ['never while the proof moves to the file', () => looks('absent', 'found'), undefined],
+  ['never for one missed look', (hour) => looks(hour === 5 ? 'absent' : 'found', 'absent'), undefined],
+])('ends a claim %s', (_name, looksAt, hour) => {
+  expect(hourOfLapse(looksAt)).toBe(hour);
+});

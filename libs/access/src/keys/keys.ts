@@ -1,0 +1,87 @@
+import { Injectable } from '@nestjs/common';
+import { NIL, v7 as newId, validate as isUuid } from 'uuid';
+import { z } from 'zod';
+import { Database, type Row } from '@app/database';
+import { notFound } from '@app/problem';
+import { type Scope, SCOPES } from '../caller.js';
+import { announce } from '../mirror.js';
+import { Keyring } from './keyring.js';
+import { digestOf, newSecret } from './secret.js';
+
+const EXAMPLE = {
+  id: '019b7e52-1c00-7a3e-9d41-5f0c2b8e6a17',
+  name: 'nightly import',
+  scopes: ['imports'],
+  createdAt: '2027-01-02T09:00:00.000Z',
+  expiresAt: null,
+  revokedAt: null,
+};
+
+export const keySchema = z
+  .object({
+    id: z.string(),
+    name: z.string(),
+    scopes: z.array(z.enum(SCOPES)),
+    createdAt: z.iso.datetime(),
+    expiresAt: z.iso.datetime().nullable(),
+    revokedAt: z.iso.datetime().nullable(),
+  })
+  .meta({ id: 'Key', examples: [EXAMPLE] });
+
+export const newKeySchema = keySchema
+  .extend({ key: z.string().describe('Shown only this once.') })
+  .meta({ id: 'NewKey', examples: [{ ...EXAMPLE, key: 'rollcall_key_…' }] });
+
+type Key = z.infer<typeof keySchema>;
+
+/** The keys that the operator issues. */
+@Injectable()
+export class Keys {
+  constructor(
+    private readonly database: Database,
+    private readonly keyring: Keyring,
+  ) {}
+
+  async issue(name: string, scopes: Scope[], expiresAt: Date | null): Promise<z.infer<typeof newKeySchema>> {
+    const key = newSecret('rollcall_key_');
+    const row = { id: newId(), name, scopes, createdAt: new Date(), expiresAt, revokedAt: null };
+    await this.database.transaction(async (transaction) => {
+      await transaction.orm.ApiKey.create({ ...row, digest: digestOf(key) });
+      await announce(transaction, 'rollcall_keys');
+    });
+    return { ...toKey(row), key };
+  }
+
+  async page(afterId: string | undefined, limit: number): Promise<Key[]> {
+    const rows = await this.database.orm.ApiKey.where(({ id }) => id.gt(afterId ?? NIL))
+      .orderBy(({ id }) => id.asc())
+      .limit(limit)
+      .all();
+    return rows.map(toKey);
+  }
+
+  async count(): Promise<number> {
+    return (await this.database.orm.ApiKey.aggregate((all) => ({ total: all.count() }))).total;
+  }
+
+  async revoke(id: string): Promise<void> {
+    const row = isUuid(id) ? await this.database.orm.ApiKey.first({ id }) : null;
+    if (!row) throw notFound('key', 'Take an id from the list of keys.');
+    await this.database.transaction(async (transaction) => {
+      await transaction.orm.ApiKey.where({ id }).updateAndCount({ revokedAt: row.revokedAt ?? new Date() });
+      await announce(transaction, 'rollcall_keys');
+    });
+    await this.keyring.refresh();
+  }
+}
+
+function toKey({ id, name, scopes, createdAt, expiresAt, revokedAt }: Omit<Row<'ApiKey'>, 'digest'>): Key {
+  return {
+    id,
+    name,
+    scopes: scopes as Scope[],
+    createdAt: createdAt.toISOString(),
+    expiresAt: expiresAt?.toISOString() ?? null,
+    revokedAt: revokedAt?.toISOString() ?? null,
+  };
+}

@@ -1,0 +1,64 @@
+/** How a model's similarities become a ranking. */
+export interface Tuning {
+  /** What a match of every word adds to the cosine. */
+  wordWeight: number;
+  /** The least sum of the two that is worth showing, for a need that is unlike the registry as a whole. */
+  floor: number;
+  /** Whether it reads only the Latin script. */
+  latinOnly: boolean;
+}
+
+export interface KnownModel {
+  revision: string;
+  /** The SHA-256 of each file. */
+  files: Record<string, string>;
+  tuning: Tuning;
+}
+
+/** The models that have been measured, by their names on Hugging Face. docs/performance.md says how. */
+export const KNOWN_MODELS: ReadonlyMap<string, KnownModel> = new Map<string, KnownModel>([
+  [
+    'Xenova/all-MiniLM-L6-v2',
+    {
+      revision: '751bff37182d3f1213fa05d7196b954e230abad9',
+      files: {
+        'tokenizer.json': 'da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0',
+        'tokenizer_config.json': '9261e7d79b44c8195c1cada2b453e55b00aeb81e907a6664974b4d7776172ab3',
+        'onnx/model_quantized.onnx': 'afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1',
+      },
+      tuning: { wordWeight: 0.25, floor: 0.305, latinOnly: true },
+    },
+  ],
+  [
+    'sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2',
+    {
+      revision: 'e8f8c211226b894fcb81acc59f3b34ba3efd5f42',
+      files: {
+        'config.json': '6300193cb75e01cf80c96decef7187dfb33094d97cc1490b7ead6ff134476e4e',
+        'tokenizer.json': '2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8',
+        'tokenizer_config.json': '5036ea374ffedd706e3bef33e2e0d6953cb868ef8a490e76e32ba0faa37a6b9b',
+        'model.safetensors': 'eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b',
+      },
+      tuning: { wordWeight: 0.28, floor: 0.35, latinOnly: false },
+    },
+  ],
+]);
+
+/** The floor is low, since a result too many does less harm than one too few. */
+export const DEFAULT_TUNING: Tuning = { wordWeight: 0.25, floor: 0.15, latinOnly: false };
+
+/** Some models put every cosine above 0.7. Without the mean of these texts, unrelated ones are near zero. */
+export const BACKGROUND = [
+  'Rain is expected along the coast by evening.',
+  'Send the signed contract to the accounts department.',
+  'How long should bread dough rise?',
+  'A service that compiles source code and runs its tests.',
+  'Which team won the final last year?',
+  'Look up the side effects of a medicine.',
+  'Compare the prices of second-hand bicycles.',
+  'An introduction to the history of the violin.',
+  'Remind me to water the garden on Sunday.',
+  'Answers questions about pensions and savings.',
+  'Plan a route through the mountains by train.',
+  'Draws a portrait in the style that you choose.',
+];

@@ -1,0 +1,64 @@
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { Worker } from 'node:worker_threads';
+import type { Settings } from '@app/config';
+import type { Conversion } from '../threads/convert.js';
+import { download } from './download.js';
+import { KNOWN_MODELS } from './known-models.js';
+import { makeOnce } from './make-once.js';
+import { ModelFolder, OPTIONAL } from './model-folder.js';
+
+const HUB_NAME = /^\w[\w.-]*\/\w[\w.-]*$/;
+
+/** The models in the data folder. `onSlow` hears of each step that takes more than a moment. */
+export class ModelCache {
+  private readonly root: string;
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly signal: AbortSignal,
+    private readonly onSlow: (step: string) => void,
+  ) {
+    this.root = resolve(settings.dataDir, 'models');
+  }
+
+  /** The folder that the name is, or else the one that it was downloaded to. */
+  async open(name: string): Promise<ModelFolder> {
+    if (existsSync(name)) return new ModelFolder(resolve(name));
+    if (!HUB_NAME.test(name)) throw new Error('It is neither a folder nor a name such as owner/model');
+
+    const path = join(this.root, name.replace('/', '--'));
+    const cached = new ModelFolder(path);
+    if (existsSync(path)) {
+      if (!(await cached.mismatch(KNOWN_MODELS.get(name)?.files ?? {}))) return cached;
+      await rm(path, { recursive: true, force: true });
+    }
+    this.onSlow('Downloading');
+    await makeOnce(
+      path,
+      (draft) => download(this.settings, name, new ModelFolder(draft), this.signal),
+      this.signal,
+    );
+    return new ModelFolder(path);
+  }
+
+  /** The path of these weights as ONNX. */
+  async onnxOf(folder: ModelFolder, weights: string): Promise<string> {
+    if (weights.endsWith('.onnx')) return folder.path(weights);
+    const path = join(this.root, 'converted', await folder.sha256(weights));
+    if (!existsSync(path)) this.onSlow('Converting');
+    const config = await folder.json(OPTIONAL.config);
+    await makeOnce(
+      path,
+      (draft) => convert({ config, from: folder.path(weights), to: join(draft, 'model.onnx') }),
+      this.signal,
+    );
+    return join(path, 'model.onnx');
+  }
+}
+
+async function convert(workerData: Conversion): Promise<void> {
+  await once(new Worker(new URL('../threads/convert.ts', import.meta.url), { workerData }), 'exit');
+}

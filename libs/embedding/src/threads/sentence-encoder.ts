@@ -1,0 +1,122 @@
+import { readFile } from 'node:fs/promises';
+import * as tokenizers from '@huggingface/tokenizers';
+import { InferenceSession, Tensor } from 'onnxruntime-node';
+
+interface Tokenizer {
+  encode(text: string): { ids: number[]; tokens: string[] };
+}
+
+// The package's own types do not resolve under `nodenext`.
+const Tokenizer = tokenizers.Tokenizer as new (definition: object, config: object) => Tokenizer;
+
+export interface ModelFiles {
+  onnx: string;
+  tokenizer: string;
+  tokenizerConfig: string;
+  pooling: 'mean' | 'first';
+  /** Unrelated texts whose mean is taken from every vector, for a model that may find all texts much alike. */
+  background: string[];
+}
+
+/** Small encoders are trained on this many, and time grows with each. */
+const MAX_TOKENS = 128;
+
+/** What is left of a word piece without its tokenizer's mark, if it is no punctuation or special token. */
+const WORD_PIECE = /^[▁Ġ]?((?:##)?[\p{L}\p{N}\p{M}].*)$/u;
+const FILLER_WEIGHT = 0.01;
+const COMMON_TOKENS = 700;
+
+/** Runs a model on the calling thread, a text at a time: in a batch, int8 rounding would depend on the other texts. */
+export class SentenceEncoder {
+  dimensions = 0;
+  private centre?: Float32Array;
+  private readonly tokenizer: Tokenizer;
+  private readonly session: InferenceSession;
+  private readonly pooling: ModelFiles['pooling'];
+
+  private constructor(tokenizer: Tokenizer, session: InferenceSession, pooling: ModelFiles['pooling']) {
+    this.tokenizer = tokenizer;
+    this.session = session;
+    this.pooling = pooling;
+  }
+
+  static async load(model: ModelFiles): Promise<SentenceEncoder> {
+    const tokenizer = new Tokenizer(await readJson(model.tokenizer), await readJson(model.tokenizerConfig));
+    // With one thread there is no pool, and so none that spins between texts.
+    const session = await InferenceSession.create(model.onnx, { intraOpNumThreads: 1, logSeverityLevel: 3 });
+    const encoder = new SentenceEncoder(tokenizer, session, model.pooling);
+    encoder.dimensions = (await encoder.encode('')).length;
+    if (encoder.dimensions % 4 !== 0) throw new Error('Its number of dimensions is not a multiple of four');
+    const centre = new Float32Array(encoder.dimensions);
+    for (const text of model.background)
+      addTo(centre, await encoder.encode(text), 1 / model.background.length);
+    encoder.centre = centre;
+    return encoder;
+  }
+
+  /** A vector of length one. Given `filler`, the model reads those words too, but the mean leans to the rare ones. */
+  async encode(text: string, filler?: ReadonlySet<string>): Promise<Float32Array> {
+    const encoding = this.tokenizer.encode(text);
+    const ids = truncate(encoding.ids);
+    const states = await this.run(ids);
+    const width = states.dims.at(-1)!;
+    const values = states.data as Float32Array;
+    const vector = new Float32Array(width);
+    const tokens = truncate(encoding.tokens).slice(0, this.pooling === 'first' ? 1 : values.length / width);
+    tokens.forEach((token, at) => {
+      const state = values.subarray(at * width, (at + 1) * width);
+      if (filler)
+        addTo(vector, normalise(state), isFiller(token, filler) ? FILLER_WEIGHT : rarityOf(ids[at]!));
+      else addTo(vector, state, 1);
+    });
+    normalise(vector);
+    if (this.centre) addTo(vector, this.centre, -1);
+    return normalise(vector);
+  }
+
+  release(): Promise<void> {
+    return this.session.release();
+  }
+
+  private async run(ids: number[]): Promise<Tensor> {
+    const { inputNames, outputNames } = this.session;
+    const inputOf = (name: string) =>
+      name === 'input_ids'
+        ? BigInt64Array.from(ids, BigInt)
+        : new BigInt64Array(ids.length).fill(name === 'attention_mask' ? 1n : 0n);
+    const inputs = inputNames.map((name) => [name, new Tensor(inputOf(name), [1, ids.length])] as const);
+    const outputs = await this.session.run(Object.fromEntries(inputs));
+    return outputs[outputNames[0]!]!;
+  }
+}
+
+async function readJson(path: string): Promise<object> {
+  return JSON.parse(await readFile(path, 'utf8')) as object;
+}
+
+/** Keeps the last token, which marks the end. */
+function truncate<Token>(tokens: Token[]): Token[] {
+  return tokens.length > MAX_TOKENS ? tokens.toSpliced(MAX_TOKENS - 1, tokens.length - MAX_TOKENS) : tokens;
+}
+
+function isFiller(token: string, filler: ReadonlySet<string>): boolean {
+  const word = WORD_PIECE.exec(token)?.[1];
+  return word === undefined || filler.has(word.toLowerCase());
+}
+
+/** Vocabularies list tokens from the commonest down, so by Zipf's law this follows a token's information. */
+function rarityOf(id: number): number {
+  return Math.max(1, Math.log(id / COMMON_TOKENS));
+}
+
+function addTo(sum: Float32Array, vector: Float32Array, weight: number): void {
+  for (let i = 0; i < sum.length; i++) sum[i]! += weight * vector[i]!;
+}
+
+function normalise(vector: Float32Array): Float32Array {
+  let squares = 0;
+  for (const value of vector) squares += value * value;
+  const length = Math.sqrt(squares) || 1;
+  for (let i = 0; i < vector.length; i++) vector[i]! /= length;
+  return vector;
+}

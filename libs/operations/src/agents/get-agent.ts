@@ -1,0 +1,21 @@
+import { Injectable } from '@nestjs/common';
+import { z } from 'zod';
+import { AgentReader, agentSchema } from '@app/registry';
+import { type InputOf, operation } from '../operation.js';
+import { agentId } from '../parameters.js';
+
+@Injectable()
+export class GetAgent extends operation({
+  summary: 'Get one agent, with its skills, health and findings',
+  access: 'read',
+  input: z.strictObject({ id: agentId }),
+  output: agentSchema,
+}) {
+  constructor(private readonly agents: AgentReader) {
+    super();
+  }
+
+  protected handle({ id }: InputOf<typeof GetAgent>) {
+    return this.agents.get(id);
+  }
+}

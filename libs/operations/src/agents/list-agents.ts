@@ -1,0 +1,46 @@
+import { Injectable } from '@nestjs/common';
+import { z } from 'zod';
+import { storable } from '@app/card';
+import { AgentReader, agentSchema } from '@app/registry';
+import { type InputOf, operation } from '../operation.js';
+import { idPaging, readPage } from '../paging.js';
+import { domains, host, pageOf, statuses } from '../parameters.js';
+
+const text = z.string().trim().min(1).max(2048).transform(storable);
+const time = z
+  .union(
+    [z.iso.datetime({ offset: true }), z.iso.date()],
+    'Expected an ISO 8601 date, or a time with its zone',
+  )
+  .transform((iso) => new Date(iso));
+
+@Injectable()
+export class ListAgents extends operation({
+  summary: 'List agents in every status, in the order in which they were first listed',
+  access: 'read',
+  input: z.strictObject({
+    host: host.optional(),
+    anyDomain: domains.optional(),
+    status: statuses.optional(),
+    name: text.optional().describe("Part of the first 200 characters of the agent's name, in any case."),
+    identifier: text.optional().describe("The identifier under which its publisher's manifest lists it."),
+    listedAfter: time.optional().describe('Only agents first listed after this time.'),
+    changedAfter: time.optional().describe('Only agents whose card changed or moved after this time.'),
+    ...idPaging,
+  }),
+  example: { status: ['live'], limit: 5 },
+  output: pageOf(agentSchema),
+}) {
+  constructor(private readonly agents: AgentReader) {
+    super();
+  }
+
+  protected handle({ status, limit, cursor, ...fields }: InputOf<typeof ListAgents>) {
+    const filter = { ...fields, statuses: status };
+    return readPage(
+      { limit, cursor },
+      (afterId, count) => this.agents.page(filter, afterId, count),
+      this.agents.count(filter),
+    );
+  }
+}

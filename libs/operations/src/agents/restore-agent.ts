@@ -1,0 +1,33 @@
+import { Injectable } from '@nestjs/common';
+import { z } from 'zod';
+import type { Caller } from '@app/access';
+import { AgentReader, agentSchema, Moderation } from '@app/registry';
+import { type InputOf, operation } from '../operation.js';
+import { agentId } from '../parameters.js';
+
+@Injectable()
+export class RestoreAgent extends operation({
+  summary: 'List a removed agent again, and check it at once. An owner cannot undo what the operator did',
+  access: 'moderate-or-owner',
+  audit: true,
+  input: z.strictObject({ id: agentId }),
+  example: { id: '019b7e52-1c00-7a3e-9d41-5f0c2b8e6a17' },
+  output: agentSchema,
+}) {
+  constructor(
+    private readonly moderation: Moderation,
+    private readonly agents: AgentReader,
+  ) {
+    super();
+  }
+
+  protected async handle({ id }: InputOf<typeof RestoreAgent>, caller: Caller) {
+    const agent = await this.moderation.locate(id);
+    caller.requireOver(agent.host, 'moderate');
+    await this.moderation.restore(
+      agent.id,
+      caller.owner ? ['deleted-by-owner'] : ['deleted-by-owner', 'deleted'],
+    );
+    return this.agents.get(agent.id);
+  }
+}

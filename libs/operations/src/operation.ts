@@ -1,0 +1,57 @@
+import { Inject } from '@nestjs/common';
+import type { z } from 'zod';
+import { type AccessRule, AuditLog, type Caller } from '@app/access';
+import { parseInput } from './parse-input.js';
+
+export interface OperationSpec<Input extends z.ZodType = z.ZodType, Output extends z.ZodType = z.ZodType> {
+  summary: string;
+  access: AccessRule;
+  /** An action of an admin or an owner: each call that gets past `access` goes into the audit log. */
+  audit?: true;
+  /** Serves query strings and JSON alike. */
+  input: Input;
+  /** A valid input, as JSON. The API's description shows it, and needs one of every operation that takes input. */
+  example?: Record<string, unknown>;
+  output: Output;
+}
+
+/** A request for an operation, from any interface. */
+export interface Call {
+  input: unknown;
+  caller: Caller;
+  /** A body that may be too large to hold, for an operation that reads it as it comes. */
+  body?: AsyncIterable<Uint8Array>;
+}
+
+/**
+ * The base class of a use case. Every interface goes through `run`, so none can skip the access rule,
+ * the rate limit, the input's schema or the audit log.
+ */
+export function operation<Input extends z.ZodType, Output extends z.ZodType>(
+  spec: OperationSpec<Input, Output>,
+) {
+  abstract class Operation {
+    static readonly spec = spec;
+
+    @Inject(AuditLog)
+    private readonly auditLog!: AuditLog;
+
+    async run({ input, caller, body }: Call): Promise<z.output<Output>> {
+      caller.require(spec.access);
+      caller.meter?.settle(spec.audit || spec.access === 'submit' ? 'write' : 'read');
+      const parsed = parseInput(spec.input, input);
+      if (!spec.audit) return this.handle(parsed, caller, body);
+      const action = this.constructor.name.replaceAll(/\B[A-Z]/g, '-$&').toLowerCase();
+      return this.auditLog.around(caller.actor, action, parsed, () => this.handle(parsed, caller, body));
+    }
+
+    protected abstract handle(
+      input: z.output<Input>,
+      caller: Caller,
+      body: Call['body'],
+    ): z.output<Output> | Promise<z.output<Output>>;
+  }
+  return Operation;
+}
+
+export type InputOf<Operation extends { spec: OperationSpec }> = z.output<Operation['spec']['input']>;

@@ -1,0 +1,37 @@
+import { Injectable } from '@nestjs/common';
+import type { Rendering } from '@app/card';
+import { AgentReader, renderAgent } from '@app/registry';
+import { Searcher, type SearchItem, searchResultsSchema } from '@app/search';
+import { type InputOf, operation } from '../operation.js';
+import { searchInput } from './search-input.js';
+
+@Injectable()
+export class SearchAgents extends operation({
+  summary: 'Find working agents by what they can do, by name or domain, or by filters',
+  access: 'read',
+  input: searchInput,
+  example: { q: 'track a parcel', limit: 5 },
+  output: searchResultsSchema,
+}) {
+  constructor(
+    private readonly searcher: Searcher,
+    private readonly agents: AgentReader,
+  ) {
+    super();
+  }
+
+  protected async handle({ include, as, ...query }: InputOf<typeof SearchAgents>) {
+    const results = await this.searcher.search(query);
+    return include === 'card' ? { ...results, items: await this.withCards(results.items, as) } : results;
+  }
+
+  /** The index holds no cards. An agent that was removed a moment ago gets none. */
+  private async withCards(items: SearchItem[], as: Rendering | undefined): Promise<SearchItem[]> {
+    const ids = items.map(({ id }) => id);
+    const [agents, cards] = await Promise.all([this.agents.byIds(ids), this.agents.cards(ids)]);
+    return items.map((item) => {
+      const [agent, published] = [agents.find(({ id }) => id === item.id), cards.get(item.id)];
+      return agent && published ? { ...item, card: renderAgent(agent, published, as) } : item;
+    });
+  }
+}

@@ -1,0 +1,63 @@
+import { Injectable } from '@nestjs/common';
+import { z } from 'zod';
+import type { Caller } from '@app/access';
+import { MAX_TEST_MESSAGE_LENGTH } from '@app/config';
+import { vetUrl } from '@app/egress';
+import { addresseeOf, TestMessages, testMessageSchema } from '@app/messages';
+import { isProbed } from '@app/probe';
+import { Problem } from '@app/problem';
+import { AgentReader } from '@app/registry';
+import { type InputOf, operation } from '../operation.js';
+import { agentId } from '../parameters.js';
+import { requireOwner } from '../require-owner.js';
+
+@Injectable()
+export class SetTestMessage extends operation({
+  summary: 'Have a message sent daily to an endpoint on your host',
+  access: 'admin-or-owner',
+  audit: true,
+  input: z.strictObject({
+    agentId,
+    text: z
+      .string()
+      .trim()
+      .min(1)
+      .max(MAX_TEST_MESSAGE_LENGTH)
+      .refine((text) => !text.includes('\0'), 'Expected text without NUL characters'),
+    url: z.string().optional().describe("Which of the agent's interfaces. Default: the first on your host."),
+    tenant: z.string().optional().describe('Which of them, where several share a URL.'),
+  }),
+  example: { agentId: '019b7e52-6f1c-7a3e-9d41-5c2f8b0a7e13', text: 'Where is parcel 1?' },
+  output: testMessageSchema,
+}) {
+  constructor(
+    private readonly agents: AgentReader,
+    private readonly messages: TestMessages,
+  ) {
+    super();
+  }
+
+  protected async handle({ agentId: id, text, url, tenant }: InputOf<typeof SetTestMessage>, caller: Caller) {
+    const owner = requireOwner(caller);
+    const { interfaces, cardUrl } = await this.agents.get(id);
+    const candidates = interfaces
+      .filter(isProbed)
+      .map(addresseeOf)
+      .filter((own) => vetUrl(own.url).ok && !own.tenant.includes('\0'))
+      .filter((own) => url === undefined || own.url === addresseeOf({ url }).url)
+      .filter((own) => tenant === undefined || own.tenant === tenant);
+    const hostOf = (own: { url: string }) => new URL(own.url).hostname;
+    const chosen = candidates.find((own) => hostOf(own) === owner.host) ?? candidates[0];
+    if (!chosen) {
+      throw new Problem({
+        status: 422,
+        code: 'interface-not-found',
+        detail: 'The agent has no JSON-RPC or HTTP+JSON interface with this URL and tenant.',
+        fix: "Take both from the agent's `interfaces`.",
+      });
+    }
+    // It is the endpoint that does the work, so serving the card gives no say.
+    caller.requireOver(hostOf(chosen), 'admin');
+    return this.messages.set({ ...chosen, text, cardUrl, claimId: owner.id });
+  }
+}

@@ -1,0 +1,22 @@
+import { Injectable } from '@nestjs/common';
+import type { Caller } from '@app/access';
+import { deliverySchema, Webhooks } from '@app/webhooks';
+import { type InputOf, operation } from '../operation.js';
+import { pageOf } from '../parameters.js';
+import { oneWebhook } from './one-webhook.js';
+
+@Injectable()
+export class ListDeliveries extends operation({
+  ...oneWebhook,
+  summary: "List a webhook's last hundred attempts, newest first",
+  output: pageOf(deliverySchema),
+}) {
+  constructor(private readonly webhooks: Webhooks) {
+    super();
+  }
+
+  protected async handle({ id }: InputOf<typeof ListDeliveries>, { owner }: Caller) {
+    const items = await this.webhooks.deliveries(id, owner?.id);
+    return { items, total: items.length, nextCursor: null };
+  }
+}

@@ -1,0 +1,56 @@
+import { hash } from 'node:crypto';
+import type { Skill } from '@app/card';
+import type { Agent, Health } from '@app/registry';
+import type { MatchedSkill } from '../results.js';
+
+const MAX_DESCRIPTION_CHARS = 300;
+const MAX_TAGS_SHOWN = 10;
+
+/** What a result shows of an agent. It is kept as JSON, which is smaller and gives the collector less to trace. */
+export class Entry {
+  /** Changes with anything that the agent's rows are made from. */
+  readonly textHash: string;
+  /** A line for the item, open for more fields, and one for each skill. */
+  private readonly lines: string;
+  private health: Health;
+  private noted?: string;
+
+  constructor({ skills, findings: _findings, health, ...item }: Agent) {
+    const { name, provider, host, description } = item;
+    this.textHash = hash('sha256', JSON.stringify([name, provider, host, description, skills]), 'base64');
+    const briefs = skills.map((skill) => JSON.stringify(inBrief(skill)));
+    this.lines = [JSON.stringify(item).slice(0, -1), ...briefs, ''].join('\n');
+    this.health = health;
+  }
+
+  /** Takes a `Health` as JSON. Most are replaced before anyone looks, so it is parsed only when shown. */
+  noteCheck(json: string): void {
+    this.noted = json;
+  }
+
+  /** A `SearchItem` as JSON. `skills` are positions in the card's list. */
+  toItemText(score: number, skills: number[]): string {
+    const [item, ...briefs] = this.lines.split('\n', Math.max(-1, ...skills) + 2);
+    const matched = skills.map((position) => briefs[position]).join();
+    return `${item},"health":${JSON.stringify(this.latestHealth())},"score":${score},"matchedSkills":[${matched}]}`;
+  }
+
+  /** Ignores an older check, and a change of status: that comes with an event, which brings the whole agent. */
+  private latestHealth(): Health {
+    if (this.noted === undefined) return this.health;
+    const health = JSON.parse(this.noted) as Health;
+    this.noted = undefined;
+    const isNewer = (health.checkedAt ?? '') > (this.health.checkedAt ?? '');
+    if (isNewer && health.status === this.health.status) this.health = health;
+    return this.health;
+  }
+}
+
+function inBrief({ id, name, description, tags }: Skill): MatchedSkill {
+  return { id, name, description: shorten(description), tags: tags.slice(0, MAX_TAGS_SHOWN) };
+}
+
+function shorten(text: string): string {
+  if (text.length <= MAX_DESCRIPTION_CHARS) return text;
+  return `${text.slice(0, MAX_DESCRIPTION_CHARS - 1).replace(/\p{Surrogate}$/u, '')}…`;
+}

@@ -1,0 +1,139 @@
+import { EventEmitter, once } from 'node:events';
+import { Injectable, Logger, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { type AgentEvent, EventFeed, FEED_START } from '@app/events';
+import { QuietLog, repeat } from '@app/lifecycle';
+import { Problem } from '@app/problem';
+import { AgentReader, type HealthCursor } from '@app/registry';
+import { AgentIndex } from './agent-index.js';
+import { VectorFollower } from './meaning/vector-follower.js';
+
+const RETRY_MS = 500;
+const HEALTH_POLL_MS = 1000;
+const CATCH_UP_TIMEOUT_MS = 10_000;
+
+/** Searches wait while a batch is indexed, so a burst of events is taken this many at a time. */
+const BATCH_SIZE = 50;
+
+const MAX_PENDING_COUNTED = 10_000;
+
+/** Keeps this replica's index equal to the registry. While Postgres is away, the index stays as it was. */
+@Injectable()
+export class IndexFollower implements OnModuleInit, OnModuleDestroy {
+  private readonly log = new QuietLog(new Logger(IndexFollower.name));
+  private readonly stopping = new AbortController();
+  private readonly progress = new EventEmitter().setMaxListeners(0);
+  /** Resolves once the index holds the whole registry, or this replica is stopping. */
+  loaded: Promise<void> = Promise.resolve();
+  private running?: Promise<unknown>;
+  /** The last event whose change is in the index. */
+  private cursor = FEED_START;
+  private healthSince?: HealthCursor;
+
+  constructor(
+    private readonly index: AgentIndex,
+    private readonly agents: AgentReader,
+    private readonly feed: EventFeed,
+    private readonly vectors: VectorFollower,
+  ) {}
+
+  /** Does not wait for the index, so that the api answers its health routes meanwhile. */
+  async onModuleInit(): Promise<void> {
+    // Both marks are taken before the scan, so whatever changes during it is read again.
+    const head = await this.feed.head();
+    await this.pollHealth();
+
+    const { signal } = this.stopping;
+    const onError = (error: unknown) => this.log.warn('Search results may be out of date', error);
+    this.loaded = this.load(head, signal);
+    this.running = this.loaded.then(() =>
+      Promise.all([
+        repeat(() => this.follow(signal), { everyMs: RETRY_MS, signal, onError }),
+        repeat(() => this.pollHealth(), { everyMs: HEALTH_POLL_MS, signal, onError }),
+        this.vectors.follow(signal, onError),
+      ]),
+    );
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    this.stopping.abort();
+    await this.running;
+  }
+
+  /** Resolves once every change committed before the call can be searched on this replica. */
+  async caughtUp(): Promise<void> {
+    const head = BigInt(await this.feed.head());
+    const signal = AbortSignal.timeout(CATCH_UP_TIMEOUT_MS);
+    while (BigInt(this.cursor) < head) {
+      await once(this.progress, 'advanced', { signal }).catch(() => Promise.reject(indexBehind()));
+    }
+  }
+
+  /** How many agents have a change that is not in the index yet. */
+  async pending(): Promise<number> {
+    const waiting = await this.feed.after(this.cursor, MAX_PENDING_COUNTED);
+    return agentIdsOf(waiting).size;
+  }
+
+  /** Tries again from the start for as long as Postgres is away. */
+  private async load(head: string, stopping: AbortSignal): Promise<void> {
+    const done = new AbortController();
+    const signal = AbortSignal.any([stopping, done.signal]);
+    const scan = async () => {
+      for await (const page of this.agents.scan()) {
+        if (signal.aborted) return;
+        for (const agent of page) this.index.put(agent);
+      }
+      await this.vectors.load(signal);
+      this.index.isLoading = false;
+      this.advanceTo(head);
+      done.abort();
+    };
+    this.index.isLoading = true;
+    const onError = (error: unknown) => this.log.warn('The search index could not be loaded yet', error);
+    await repeat(scan, { everyMs: RETRY_MS, signal, onError });
+  }
+
+  private async follow(signal: AbortSignal): Promise<void> {
+    for await (const events of this.feed.follow(this.cursor, signal)) {
+      for (let start = 0; start < events.length; start += BATCH_SIZE) {
+        await this.apply(events.slice(start, start + BATCH_SIZE));
+      }
+    }
+  }
+
+  /** An event only says which agent to read again, so applying one twice or late does no harm. */
+  private async apply(events: AgentEvent[]): Promise<void> {
+    const unlisted = agentIdsOf(events);
+    for (const agent of await this.agents.byIds([...unlisted])) {
+      this.index.put(agent);
+      unlisted.delete(agent.id);
+    }
+    for (const id of unlisted) this.index.remove(id);
+    this.advanceTo(events.at(-1)?.id ?? this.cursor);
+  }
+
+  private advanceTo(cursor: string): void {
+    this.cursor = cursor;
+    this.progress.emit('advanced');
+  }
+
+  private async pollHealth(): Promise<void> {
+    const { updates, next } = await this.agents.pollHealth(this.healthSince);
+    for (const [id, health] of updates) this.index.noteCheck(id, health);
+    this.healthSince = next;
+  }
+}
+
+function agentIdsOf(events: AgentEvent[]): Set<string> {
+  return new Set(events.map(({ agentId }) => agentId));
+}
+
+function indexBehind(): Problem {
+  return new Problem({
+    status: 503,
+    code: 'search-behind',
+    detail: 'The change is stored, but search has not caught up with it yet.',
+    fix: 'Ask again in a few seconds.',
+    retryAfterSeconds: 5,
+  });
+}

@@ -1,0 +1,69 @@
+import { Lexicon } from '../lexicon.js';
+import { Lists } from '../lists.js';
+import { countOf, MAX_COUNT, postingOf, rowOf } from './posting.js';
+
+/** In a table of rows: this one is not in use. */
+export const DEAD = -1;
+
+const NONE = new Uint32Array(0);
+
+/**
+ * For each term, the rows that hold it, in order. Rows come and go in runs, and a run that goes is taken out of its
+ * terms' lists at once: nothing is left to compact, and every replica counts the same rows.
+ */
+export class Postings {
+  readonly lexicon = new Lexicon();
+  private readonly rowsByTerm = new Lists();
+  /** By a run's first row. */
+  private readonly termsByRun = new Lists();
+
+  /** Fills the rows from `firstRow` on, which must be empty, with terms of the lexicon. */
+  add(firstRow: number, rows: number[][]): void {
+    const ids: number[] = [];
+    rows.forEach((terms, offset) => {
+      const posting = postingOf(firstRow + offset, terms.length);
+      for (const id of terms) if (this.post(id, posting) < firstRow) ids.push(id);
+    });
+    this.termsByRun.set(firstRow, ids);
+  }
+
+  remove(firstRow: number, rowCount: number): void {
+    const { rowsByTerm } = this;
+    for (const id of this.termsByRun.get(firstRow)) {
+      rowsByTerm.cut(id, this.countBefore(id, firstRow), this.countBefore(id, firstRow + rowCount));
+      if (rowsByTerm.lengthOf(id) === 0) this.lexicon.drop(id);
+    }
+    this.termsByRun.set(firstRow, []);
+  }
+
+  /** A view, valid until the next change. */
+  get(term: string): Uint32Array {
+    const id = this.lexicon.find(term);
+    return id === undefined ? NONE : this.rowsByTerm.get(id);
+  }
+
+  /** Counts one use of a term. Gives the last row up to this one that had the term already, or `DEAD`. */
+  private post(id: number, posting: number): number {
+    const row = rowOf(posting);
+    const position = this.countBefore(id, row + 1);
+    const previous = position > 0 ? this.rowsByTerm.at(id, position - 1) : undefined;
+    const previousRow = previous === undefined ? DEAD : rowOf(previous);
+    if (previousRow !== row) this.rowsByTerm.insert(id, position, posting);
+    else if (countOf(previous!) < MAX_COUNT) this.rowsByTerm.replace(id, position - 1, previous! + 1);
+    return previousRow;
+  }
+
+  /** How many of a term's rows come before this one. While the index is loaded, all do. */
+  private countBefore(id: number, row: number): number {
+    const { rowsByTerm } = this;
+    let high = rowsByTerm.lengthOf(id);
+    if (high === 0 || rowOf(rowsByTerm.at(id, high - 1)) < row) return high;
+    let low = 0;
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (rowOf(rowsByTerm.at(id, middle)) < row) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+}

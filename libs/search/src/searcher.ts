@@ -1,0 +1,55 @@
+import { Injectable } from '@nestjs/common';
+import { EncoderHost } from '@app/embedding';
+import { AgentIndex } from './agent-index.js';
+import { IndexFollower } from './index-follower.js';
+import type { Meaning } from './meaning/similarity.js';
+import { VectorFollower } from './meaning/vector-follower.js';
+import type { SearchQuery } from './query.js';
+import type { SearchMode, SearchResults, SearchStats } from './results.js';
+import { STOP_WORDS } from './text/stop-words.js';
+
+/** A search that would wait behind more than this many for the encoder is answered by keywords. */
+const MAX_QUEUED = 256;
+
+const SMALL_WORDS = /(?<!\S)\p{Ll}+(?: \p{Ll}+)*(?![\p{L}\p{N}])/gu;
+
+/** Search as callers have it: by words and meaning together where it can be, and otherwise by words. */
+@Injectable()
+export class Searcher {
+  constructor(
+    private readonly index: AgentIndex,
+    private readonly host: EncoderHost,
+    private readonly agents: IndexFollower,
+    private readonly vectors: VectorFollower,
+  ) {}
+
+  async search(query: SearchQuery): Promise<SearchResults> {
+    if (!query.q) return this.index.search(query, undefined, this.mode);
+    return this.index.search(query, await this.meaningOf(query.q));
+  }
+
+  /** Resolves once every committed change can be searched here, and these agents, if in good time, by meaning too. */
+  async caughtUp(agentIds: readonly string[]): Promise<void> {
+    await this.agents.caughtUp();
+    await this.vectors.embedded(agentIds);
+  }
+
+  async stats(): Promise<SearchStats> {
+    const unindexed = await this.agents.pending();
+    return { mode: this.mode, encoder: this.host.state, pending: unindexed + this.vectors.pending };
+  }
+
+  private get mode(): SearchMode {
+    return this.host.encoder ? 'hybrid' : 'keyword';
+  }
+
+  private async meaningOf(text: string): Promise<Meaning | undefined> {
+    const { encoder } = this.host;
+    if (!encoder?.reads(text) || encoder.thread.queued >= MAX_QUEUED) return undefined;
+    // A word with a capital may be a name that no card has, and that the model knows.
+    const respelt = text.replace(SMALL_WORDS, (words) => this.index.respell(words));
+    // It fails only when the encoder stops, which the host logs.
+    const vector = await encoder.query(respelt, STOP_WORDS).catch(() => undefined);
+    return vector && { vector, tuning: encoder.tuning };
+  }
+}

@@ -1,0 +1,59 @@
+import { stem } from 'porter2';
+import { fold } from './fold.js';
+import { STOP_WORDS } from './stop-words.js';
+
+const WORD = /[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:['’](?:s|t|m|d|re|ve|ll)(?![\p{L}\p{N}]))?/giu;
+const PLAIN_WORD = /^[A-Z]?[a-z\d]+$/;
+const NEGATED_VERB = /n['’]t$/i;
+const CONTRACTION = /['’].*/;
+
+/** Scripts written without spaces, and Hangul, whose words carry their particles. */
+const UNSPACED_RUN =
+  /([\p{sc=Han}\p{sc=Hira}\p{sc=Kana}ー\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}]+)/u;
+
+/** Splits `getHTTPStatus` and `Web3Wallet`, but neither `PDFs` nor `A2A`. */
+const CAMEL_HUMP = /(?<=\p{Ll})(?=\p{Lu})|(?<=[\p{Lu}\p{N}])(?=\p{Lu}\p{Ll}{2})/u;
+
+/** A Japanese particle or ending by itself, which says as little as `of`. */
+const LONE_HIRAGANA = /^\p{sc=Hira}$/u;
+
+/** A Korean noun of one syllable with its particle. Longer nouns are found by their bigrams. */
+const SHORT_NOUN = /^\p{sc=Hang}(?=[은는이가을를의에과와]$)/u;
+
+const MAX_TERM_CHARS = 64;
+
+const segmenter = new Intl.Segmenter('und', { granularity: 'word' });
+
+/** The terms of a text, repeats included. Cards and queries go through the same steps. */
+export function analyse(text: string): string[] {
+  if (PLAIN_WORD.test(text)) return stemOf(text.toLowerCase());
+  return (text.normalize('NFKC').match(WORD) ?? []).flatMap(wordTerms);
+}
+
+function wordTerms(word: string): string[] {
+  if (PLAIN_WORD.test(word)) return stemOf(word.toLowerCase());
+  if (NEGATED_VERB.test(word)) return [];
+  return word
+    .replace(CONTRACTION, '')
+    .split(UNSPACED_RUN)
+    .flatMap((run, position) => (position % 2 ? unspacedTerms(run) : spacedTerms(run)));
+}
+
+/** A camelCase word also counts whole, so that `github` finds `GitHub`. */
+function spacedTerms(word: string): string[] {
+  const parts = word.split(CAMEL_HUMP);
+  return (parts.length > 1 ? [...parts, word] : parts).map(fold).flatMap(stemOf);
+}
+
+/** Nothing for a word that is not worth a term. */
+function stemOf(word: string): string[] {
+  return word && word.length <= MAX_TERM_CHARS && !STOP_WORDS.has(word) ? [stem(word)] : [];
+}
+
+/** Dictionary words are precise; bigrams still match where the dictionary cuts card and query differently. */
+function unspacedTerms(run: string): string[] {
+  const words = Array.from(segmenter.segment(run), ({ segment }) => segment);
+  const characters = Array.from(run);
+  const bigrams = characters.slice(1).map((character, position) => characters[position] + character);
+  return [...words.filter((word) => !LONE_HIRAGANA.test(word)), ...bigrams, ...(SHORT_NOUN.exec(run) ?? [])];
+}

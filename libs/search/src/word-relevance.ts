@@ -1,0 +1,131 @@
+import type { AgentTable } from './agents/agent-table.js';
+import type { AgentRows } from './rows/agent-rows.js';
+import { label } from './rows/labels.js';
+import { larger, RowScores } from './rows/row-scores.js';
+import { Scores } from './scores.js';
+import { MaxHeap } from './smallest.js';
+import { analyse } from './text/analyser.js';
+
+/** Whether the agent in a slot passes a search's filters. */
+export type Admits = (slot: number) => boolean;
+
+/** What the weaker of an agent's own row and its best skill adds to the stronger. They often say the same. */
+const SECOND_ROW_WEIGHT = 0.5;
+
+/** An agent owes at least this much of its relevance to one row; a little less, for rounding. */
+const LEAST_SHARE_OF_BEST_ROW = 0.9999 / (1 + SECOND_ROW_WEIGHT);
+
+/** These affect only speed. */
+const SAMPLE_EVERY = 16;
+const GUESS_MARGIN = 1.6;
+
+/** Words alone give a relevance below 4. Each kind of exact match outweighs all that comes before it. */
+export const EXACT = { skill: 4, name: 8, site: 16, host: 32 };
+
+/** Such as `process-refund` or `getQuote`, which nobody types to describe a need. */
+const IDENTIFIER = /^\S+(?:[-_.:/]|\p{Ll}\p{Lu})\S+$/u;
+
+/**
+ * How well agents fit the words of a text. A sentence shares some word with much of the registry, so all rows are
+ * scored, which is cheap, and then only as many agents as it takes to be sure of the best.
+ */
+export class WordRelevance {
+  rowScores = new RowScores();
+  private terms: string[] = [];
+  private readonly bonuses = new Scores();
+  private admits: Admits = () => true;
+
+  constructor(
+    private readonly rows: AgentRows,
+    private readonly table: AgentTable,
+  ) {}
+
+  /** Forgets the last text, and scores this one's rows and exact matches. */
+  start(text: string, admits: Admits): void {
+    const { rows, bonuses } = this;
+    this.admits = admits;
+    this.terms = analyse(rows.respell(text));
+    this.rowScores = rows.score(this.terms);
+    bonuses.reset(this.table.bound);
+
+    rows.forEachLabelled(label.skill(text), (row, slot) => {
+      // Otherwise a card could come first for every common need by having a skill named after each.
+      if (rows.skillCredit(slot) < 1 && !IDENTIFIER.test(text)) return;
+      this.rowScores.add(row, EXACT.skill);
+      bonuses.raise(slot, EXACT.skill);
+    });
+    for (const kind of ['name', 'site', 'host'] as const) {
+      rows.forEachLabelled(label[kind](text), (_, slot) => bonuses.add(slot, EXACT[kind]));
+    }
+  }
+
+  /** How many different words the text has, less those that say nothing. */
+  get termCount(): number {
+    return new Set(this.terms).size;
+  }
+
+  /** From 0 to 1: how much of the text is in words that some card has, rare ones counting most. */
+  get knownShare(): number {
+    return this.rows.knownShare(this.terms);
+  }
+
+  /** The best `count` admitted agents and any that tie with the last, in no order. */
+  best(count: number): Int32Array {
+    // A part of the rows tells about how well the last will fit. The guess spares work, and is checked.
+    const sampleCount = Math.ceil((count * GUESS_MARGIN) / SAMPLE_EVERY);
+    const guess = this.scan(sampleCount, 0, Math.floor(this.rows.bound / SAMPLE_EVERY)).lowest;
+    const { slots } = this.scan(count, guess, this.rows.bound);
+    return Int32Array.from(
+      slots.length >= count || guess === 0 ? slots : this.scan(count, 0, this.rows.bound).slots,
+    );
+  }
+
+  /** The best of the agents that reach `least`, among exact matches and the rows below `rowBound`. */
+  private scan(count: number, least: number, rowBound: number): { slots: number[]; lowest: number } {
+    const { rows, rowScores, admits } = this;
+    const kept = new MaxHeap(count);
+    const slots: number[] = [];
+    const relevances: number[] = [];
+    let lowest = least;
+    const consider = (slot: number) => {
+      const relevance = admits(slot) ? this.of(slot) : 0;
+      if (relevance < lowest || relevance === 0) return;
+      slots.push(slot);
+      relevances.push(relevance);
+      lowest = Math.max(least, -kept.replaceLargest(-relevance, slot));
+    };
+
+    for (const slot of this.bonuses.keys()) consider(slot);
+    const next = (from: number) => rowScores.nextAbove(lowest * LEAST_SHARE_OF_BEST_ROW, from, rowBound);
+    for (let row = next(0); row < rowBound;) {
+      const start = rows.startOfRun(row);
+      const end = rows.endOfRun(row);
+      // Most fall short by their rows alone, which are at hand; the agent's own columns are not.
+      const atMost = combine(rowScores.get(start), rowScores.highest(start + 1, end - start - 1));
+      if (atMost >= lowest && this.exactness(rows.slotOf(row)) === 0) consider(rows.slotOf(row));
+      row = next(end);
+    }
+    return { slots: slots.filter((_, at) => relevances[at]! >= lowest), lowest };
+  }
+
+  /** Of any agent, admitted or not: about 1 for one that has every word, plus its exactness. */
+  of(slot: number): number {
+    const { rows, rowScores } = this;
+    const ownRow = rows.ownRow(slot);
+    const exactness = this.exactness(slot);
+    const own = rowScores.get(ownRow) * rows.credit(slot);
+    // An agent scores by its best skill, never by how many match. An exact skill's row holds the bonus too.
+    const best = rowScores.highest(ownRow + 1, rows.skillCount(slot));
+    const skill = (best < EXACT.skill ? best : best - EXACT.skill) * rows.skillCredit(slot);
+    return exactness + combine(own, skill);
+  }
+
+  /** The sum of the kinds of `EXACT` match that the text is for this agent. */
+  exactness(slot: number): number {
+    return this.bonuses.get(slot);
+  }
+}
+
+function combine(own: number, skill: number): number {
+  return SECOND_ROW_WEIGHT * (own + skill) + (1 - SECOND_ROW_WEIGHT) * larger(own, skill);
+}

@@ -1,0 +1,2 @@
+export { ExpireTasks } from './expire-tasks.js';
+export { RecentTasks } from './recent-tasks.js';

@@ -1,0 +1,71 @@
+import { promisify } from 'node:util';
+import { constants, zstdCompressSync, zstdDecompress } from 'node:zlib';
+import { Injectable, Logger } from '@nestjs/common';
+import { validate as isUuid } from 'uuid';
+import { Database, type Sql, sql } from '@app/database';
+import { QuietLog } from '@app/lifecycle';
+import { MINUTE_MS } from '@app/units';
+import { Allowance } from './allowance.js';
+import { DELETE_EXPIRED } from './expire-tasks.js';
+
+const KEPT_SECONDS = 300;
+/** What one replica stores for callers with a key, and as much again for those without. */
+const BYTES_PER_MINUTE = 32 * 1024 * 1024;
+/** A row's header and index entry. */
+const ROW_OVERHEAD_BYTES = 128;
+const MAX_WAIT_MS = 250;
+
+/** Far cheaper than the compression that Postgres would otherwise apply. */
+const FAST = { params: { [constants.ZSTD_c_compressionLevel]: 1 } };
+const decompress = promisify(zstdDecompress);
+
+/** The finished tasks of our own agent, kept for a few minutes so that any replica can give them again. */
+@Injectable()
+export class RecentTasks {
+  private readonly log = new QuietLog(new Logger(RecentTasks.name));
+  private readonly withKey = new Allowance(BYTES_PER_MINUTE, MINUTE_MS);
+  private readonly withoutKey = new Allowance(BYTES_PER_MINUTE, MINUTE_MS);
+
+  constructor(private readonly database: Database) {}
+
+  /**
+   * Never fails and barely waits: the caller is about to get the task itself, and that must not depend
+   * on Postgres. A task past the allowance is not kept.
+   */
+  async keep(id: string, task: Uint8Array, { hasKey }: { hasKey: boolean }): Promise<void> {
+    const allowance = hasKey ? this.withKey : this.withoutKey;
+    // Pruning here as well bounds the table while no worker runs.
+    if (allowance.renew(Date.now())) void this.write(DELETE_EXPIRED);
+
+    // Told the size, Zstandard sets up smaller tables.
+    const content = zstdCompressSync(task, { ...FAST, pledgedSrcSize: task.length });
+    if (!allowance.take(content.length + ROW_OVERHEAD_BYTES)) {
+      this.log.warn('A task was not kept', "this minute's allowance is spent");
+      return;
+    }
+    const { promise: overdue, resolve } = Promise.withResolvers<void>();
+    const timer = setTimeout(resolve, MAX_WAIT_MS);
+    const written = this.write(
+      sql`
+      INSERT INTO recent_task (id, content, expires_at)
+      VALUES (${id}, ${content}, now() + make_interval(secs => ${KEPT_SECONDS}))`,
+      'keep-task',
+    );
+    await Promise.race([written, overdue]);
+    clearTimeout(timer);
+  }
+
+  async find(id: string): Promise<string | undefined> {
+    if (!isUuid(id)) return undefined;
+    const [row] = await this.database.query<{ content: Buffer }>(
+      sql`SELECT content FROM recent_task WHERE id = ${id} AND expires_at > now()`,
+    );
+    return row && (await decompress(row.content)).toString();
+  }
+
+  private async write(statement: Sql, name?: string): Promise<void> {
+    await this.database
+      .execute(statement, name)
+      .catch((error: unknown) => this.log.warn('Tasks cannot be stored', error));
+  }
+}

@@ -1,0 +1,121 @@
+import { Injectable } from '@nestjs/common';
+import { Database, sql } from '@app/database';
+import { Egress, type Visit } from '@app/egress';
+import { EventFeed, type EventFilter } from '@app/events';
+import type { Backlog, Leased } from '@app/queue';
+import { type Attempt, judge, type Setback, setbackAfter } from './attempt.js';
+import { challengeMessage, eventMessage, type Message, type Secrets } from './message.js';
+import { reachOfOwner } from './reach.js';
+import { WEBHOOKS_TABLE } from './webhook.js';
+
+const EVENTS_PER_LEASE = 1000;
+const LOG_ENTRIES_KEPT = 100;
+const PATIENCE_MS = 30_000;
+
+interface LeasedWebhook extends Leased, Secrets, EventFilter {
+  url: string;
+  confirmed: boolean;
+  position: string;
+  failures: number;
+  /** Null for the operator's. */
+  ownedHost: string | null;
+  /** Whether the key that added it has been revoked or has expired. */
+  keyEnded: boolean;
+}
+
+/** Each receiver reads the feed at its own position, in order, so a dead one delays no other. */
+@Injectable()
+export class Deliveries implements Backlog<LeasedWebhook> {
+  readonly table = WEBHOOKS_TABLE;
+  readonly columns = sql`
+    url, secret, previous_secret AS "previousSecret", rotated_at AS "rotatedAt",
+    types, host, agent_id AS "agentId", confirmed, position, failures,
+    (SELECT host FROM claim WHERE claim.id = claim_id) AS "ownedHost",
+    EXISTS (SELECT FROM api_key WHERE api_key.id = key_id AND least(revoked_at, expires_at) <= now()) AS "keyEnded"`;
+  readonly batchSize = 50;
+  readonly maxInFlight = 500;
+
+  constructor(
+    private readonly database: Database,
+    private readonly feed: EventFeed,
+    private readonly egress: Egress,
+  ) {}
+
+  async work(webhook: LeasedWebhook, signal: AbortSignal): Promise<void> {
+    if (webhook.keyEnded)
+      return this.release(webhook, { dueAt: null, disabled: 'The key that added it has ended.' });
+    const visit = this.egress.visit({ lane: 'routine', patienceMs: PATIENCE_MS, signal });
+    try {
+      await (webhook.confirmed ? this.deliver(webhook, visit) : this.confirm(webhook, visit));
+    } finally {
+      visit.close();
+    }
+  }
+
+  private async confirm(webhook: LeasedWebhook, visit: Visit): Promise<void> {
+    const challenge = challengeMessage(webhook, new Date());
+    const attempt = judge(await post(visit, webhook, challenge), challenge.answer);
+    await this.log(webhook, null, attempt);
+    if (attempt.delivered) await this.release(webhook, { confirmed: true, failures: 0 });
+    else await this.release(webhook, setbackAfter(attempt, webhook.failures, new Date(), Math.random()));
+  }
+
+  private async deliver(webhook: LeasedWebhook, visit: Visit): Promise<void> {
+    const head = Number(await this.feed.head());
+    const events = await this.feed.after(webhook.position, EVENTS_PER_LEASE, webhook);
+    let { failures } = webhook;
+    for (const event of events) {
+      const attempt = judge(await post(visit, webhook, eventMessage(event, webhook, new Date())));
+      await this.log(webhook, event.id, attempt);
+      if (!attempt.delivered)
+        return this.release(webhook, setbackAfter(attempt, failures, new Date(), Math.random()));
+      failures = 0;
+      // No row means that the webhook was deleted or changed meanwhile.
+      if ((await this.held(webhook).updateAndCount({ position: Number(event.id), failures })) === 0) return;
+    }
+    if (events.length === EVENTS_PER_LEASE) return this.release(webhook, { dueAt: new Date() });
+    const position = Math.max(head, Number(events.at(-1)?.id ?? 0));
+    // A webhook that is at work is not woken, so it looks for itself whether the feed has moved on.
+    const isBehind = position < Number(await this.feed.head());
+    return this.release(webhook, { position, dueAt: isBehind ? new Date() : null });
+  }
+
+  private async log(
+    { id }: Leased,
+    eventId: string | null,
+    { delivered, status, detail }: Attempt,
+  ): Promise<void> {
+    await this.database.execute(sql`
+      WITH trimmed AS (
+        DELETE FROM webhook_delivery WHERE webhook_id = ${id} AND id <= (
+          SELECT id FROM webhook_delivery WHERE webhook_id = ${id} ORDER BY id DESC OFFSET ${LOG_ENTRIES_KEPT - 1} LIMIT 1
+        )
+      )
+      INSERT INTO webhook_delivery (webhook_id, event_id, delivered, status, detail, at)
+      SELECT id, ${eventId}, ${delivered}, ${status}, ${detail}, now() FROM webhook WHERE id = ${id}`);
+  }
+
+  private async release(
+    webhook: Leased,
+    changes: Partial<Setback & { confirmed: boolean; position: number }>,
+  ) {
+    await this.held(webhook).updateAndCount({ ...changes, lease: null, leasedUntil: null });
+  }
+
+  private held({ id, lease }: Leased) {
+    return this.database.orm.Webhook.where({ id, lease });
+  }
+}
+
+function post(visit: Visit, { url, ownedHost }: LeasedWebhook, { headers, body }: Message) {
+  return visit.fetch({
+    url,
+    method: 'POST',
+    headers,
+    body,
+    purpose: 'webhook',
+    reach: ownedHost === null ? 'loopback' : reachOfOwner(ownedHost, url),
+    redirects: 'none',
+    maxBytes: 0,
+  });
+}

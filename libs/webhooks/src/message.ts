@@ -1,0 +1,56 @@
+import { randomBytes, randomUUID } from 'node:crypto';
+import { Webhook as Signer } from 'standardwebhooks';
+import type { AgentEvent } from '@app/events';
+import { DAY_MS } from '@app/units';
+
+const ROTATION_OVERLAP_MS = DAY_MS;
+
+export interface Secrets {
+  secret: string;
+  previousSecret: string | null;
+  rotatedAt: Date | null;
+}
+
+export interface Message {
+  headers: Record<string, string>;
+  body: string;
+}
+
+export const newSecret = () => `whsec_${randomBytes(32).toString('base64')}`;
+
+/** Its `webhook-id` is the same on every try, so that the receiver can drop repeats. */
+export function eventMessage(event: AgentEvent, secrets: Secrets, now: Date): Message {
+  return signed(`evt_${event.id}`, { type: event.type, timestamp: event.at, data: event }, secrets, now);
+}
+
+/** Standard Webhooks' endpoint verification: the receiver shows that it holds the secret, and so wants the events. */
+export function challengeMessage(secrets: Secrets, now: Date): Message & { answer: string } {
+  const challenge = randomBytes(24).toString('base64url');
+  const payload = { type: 'webhook.challenge', timestamp: now.toISOString(), data: {} };
+  const { headers, body } = signed(`chal_${randomUUID()}`, payload, secrets, now);
+  return {
+    headers: { ...headers, 'webhook-challenge': challenge },
+    body,
+    answer: new Signer(secrets.secret).endpointVerificationResponse(challenge),
+  };
+}
+
+function signed(
+  id: string,
+  payload: object,
+  { secret, previousSecret, rotatedAt }: Secrets,
+  now: Date,
+): Message {
+  const body = JSON.stringify(payload);
+  const overlapping = previousSecret !== null && now.getTime() - Number(rotatedAt) < ROTATION_OVERLAP_MS;
+  const signatures = (overlapping ? [secret, previousSecret] : [secret]).map((key) =>
+    new Signer(key).sign(id, now, body),
+  );
+  const headers = {
+    'content-type': 'application/json',
+    'webhook-id': id,
+    'webhook-timestamp': String(Math.floor(now.getTime() / 1000)),
+    'webhook-signature': signatures.join(' '),
+  };
+  return { headers, body };
+}

@@ -1,0 +1,13 @@
+import { classifyHost, isInternalName, siteOf, type Zone } from '@app/egress';
+
+/**
+ * How far inside an owner's webhook may post. Anyone with a public domain can become an owner and point a name of
+ * theirs at an inside address, so it takes a host that is itself inside, or a certificate for the owner's own site.
+ */
+export function reachOfOwner(ownedHost: string, url: string): Zone {
+  const literal = classifyHost(ownedHost);
+  if (literal === 'private' || literal === 'loopback') return literal;
+  const { protocol, hostname } = new URL(url);
+  const isCertified = protocol === 'https:' && siteOf(hostname) === siteOf(ownedHost);
+  return isCertified || isInternalName(ownedHost) ? 'loopback' : 'public';
+}

@@ -1,0 +1,150 @@
+import { Injectable } from '@nestjs/common';
+import { validate as isUuid, v7 as newId } from 'uuid';
+import { Database, optionalFilters, type Row } from '@app/database';
+import { vetUrl } from '@app/egress';
+import { EventFeed, type EventType } from '@app/events';
+import { notFound, Problem } from '@app/problem';
+import { newSecret } from './message.js';
+import type { Delivery, Webhook, WebhookWithSecret } from './webhook.js';
+
+const MAX_PER_OWNER = 10;
+
+export interface NewWebhook {
+  url: string;
+  types?: EventType[];
+  host?: string;
+  agentId?: string;
+  secret?: string;
+  confirmed: boolean;
+  /** The key that adds it, if the operator issued one. */
+  keyId?: string;
+}
+
+/** Keeps the list of receivers. Each method takes the claim of the owner who asks, who sees only their own. */
+@Injectable()
+export class Webhooks {
+  constructor(
+    private readonly database: Database,
+    private readonly feed: EventFeed,
+  ) {}
+
+  async add(
+    { types = [], secret = newSecret(), ...webhook }: NewWebhook,
+    claimId?: string,
+  ): Promise<WebhookWithSecret> {
+    const target = vetUrl(webhook.url);
+    if (!target.ok) throw urlInvalid(target.detail);
+    if (claimId !== undefined && (await this.count(claimId)) >= MAX_PER_OWNER) throw tooMany();
+    const now = new Date();
+    const row = await this.database.orm.Webhook.create({
+      id: newId(),
+      url: target.url,
+      secret,
+      types,
+      host: webhook.host ?? null,
+      agentId: webhook.agentId ?? null,
+      claimId: claimId ?? null,
+      keyId: webhook.keyId ?? null,
+      confirmed: webhook.confirmed,
+      position: Number(await this.feed.head()),
+      dueAt: now,
+      createdAt: now,
+    });
+    return { ...toWebhook(row), secret };
+  }
+
+  async page(afterId: string | undefined, limit: number, claimId?: string): Promise<Webhook[]> {
+    const rows = await this.visibleTo(claimId)
+      .with((all) => afterId && all.where((webhook) => webhook.id.gt(afterId)))
+      .orderBy((webhook) => webhook.id.asc())
+      .limit(limit)
+      .all();
+    return rows.map(toWebhook);
+  }
+
+  async count(claimId?: string): Promise<number> {
+    return (await this.visibleTo(claimId).aggregate((aggregate) => ({ count: aggregate.count() }))).count;
+  }
+
+  async get(id: string, claimId?: string): Promise<Webhook> {
+    return toWebhook(found(await this.one(id, claimId).first()));
+  }
+
+  async delete(id: string, claimId?: string): Promise<void> {
+    found(await this.one(id, claimId).deleteFirst());
+  }
+
+  /** Tries now, from the first event that was not delivered, even if the webhook was disabled. */
+  async retry(id: string, claimId?: string): Promise<Webhook> {
+    const fresh = { disabled: null, failures: 0, dueAt: new Date(), lease: null, leasedUntil: null };
+    return toWebhook(found(await this.one(id, claimId).updateFirst(fresh)));
+  }
+
+  async rotateSecret(id: string, claimId?: string): Promise<WebhookWithSecret> {
+    const secret = newSecret();
+    const row = await this.one(id, claimId).updateFirst((old) => ({
+      secret,
+      previousSecret: old.secret,
+      rotatedAt: new Date(),
+    }));
+    return { ...toWebhook(found(row)), secret };
+  }
+
+  /** The latest attempts, newest first. */
+  async deliveries(id: string, claimId?: string): Promise<Delivery[]> {
+    await this.get(id, claimId);
+    const rows = await this.database.orm.WebhookDelivery.where({ webhookId: id })
+      .select('eventId', 'delivered', 'status', 'detail', 'at')
+      .orderBy((delivery) => delivery.id.desc())
+      .all();
+    return rows.map((row) => ({ ...row, at: row.at.toISOString() }));
+  }
+
+  private visibleTo(claimId: string | undefined) {
+    return this.database.orm.Webhook.with(optionalFilters({ claimId }));
+  }
+
+  private one(id: string, claimId: string | undefined) {
+    if (!isUuid(id)) throw webhookNotFound();
+    return this.visibleTo(claimId).where({ id });
+  }
+}
+
+function toWebhook(row: Row<'Webhook'>): Webhook {
+  const enabledState = row.confirmed ? 'active' : 'unconfirmed';
+  return {
+    id: row.id,
+    url: row.url,
+    types: row.types as EventType[],
+    host: row.host,
+    agentId: row.agentId,
+    state: row.disabled === null ? enabledState : 'disabled',
+    disabledBecause: row.disabled,
+    failures: row.failures,
+    nextAttemptAt: row.dueAt?.toISOString() ?? null,
+    createdAt: row.createdAt.toISOString(),
+  };
+}
+
+function found<Found>(row: Found | null): Found {
+  if (row === null) throw webhookNotFound();
+  return row;
+}
+
+const webhookNotFound = () => notFound('webhook', 'Take an id from the list of webhooks.');
+
+const urlInvalid = (detail: string) =>
+  new Problem({
+    status: 400,
+    code: 'url-invalid',
+    detail,
+    fix: 'Give the http or https URL that is to receive events.',
+  });
+
+const tooMany = () =>
+  new Problem({
+    status: 409,
+    code: 'too-many-webhooks',
+    detail: `An owner may have ${MAX_PER_OWNER} webhooks, and has that many.`,
+    fix: 'Delete one first.',
+  });
