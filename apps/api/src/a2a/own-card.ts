@@ -1,0 +1,60 @@
+import { Injectable } from '@nestjs/common';
+import { Settings, VERSION } from '@app/config';
+import { SKILL_IDS, Skills } from '../skills/skills.js';
+import { VERSIONS } from './version.js';
+
+export const CARD_PATH = '/.well-known/agent-card.json';
+export const ENDPOINT_PATH = '/a2a';
+
+export const DESCRIPTION =
+  'A registry of A2A agents that keeps checking that each one answers. Ask it for a working agent by what you need done.';
+
+const MODES = ['text/plain', 'application/json'];
+const KEY_DESCRIPTION = "A key from this registry's operator.";
+
+/** Our Agent Card, as wire JSON: the SDK's typed card does not serialise its security schemes as specified. */
+@Injectable()
+export class OwnCard {
+  constructor(
+    private readonly settings: Settings,
+    private readonly skills: Skills,
+  ) {}
+
+  /** A pure 1.0 card, or with `hybrid` one that also has the fields that 0.3 clients need. */
+  at(publicUrl: string, { hybrid = false } = {}): object {
+    const { access } = this.settings;
+    const url = `${publicUrl}${ENDPOINT_PATH}`;
+    const bearer = { scheme: 'Bearer', description: KEY_DESCRIPTION };
+    const needsKey = {
+      securityRequirements: [{ schemes: { bearer: { list: [] } } }],
+      ...(hybrid && { security: [{ bearer: [] }] }),
+    };
+
+    return {
+      name: 'Rollcall',
+      description: DESCRIPTION,
+      version: VERSION,
+      documentationUrl: `${publicUrl}/llms.txt`,
+      supportedInterfaces: VERSIONS.map((protocolVersion) => ({
+        url,
+        protocolBinding: 'JSONRPC',
+        protocolVersion,
+      })),
+      ...(hybrid && { url, preferredTransport: 'JSONRPC', protocolVersion: '0.3.0' }),
+      capabilities: { streaming: false, pushNotifications: false },
+      ...(access !== 'open' && {
+        securitySchemes: {
+          bearer: { httpAuthSecurityScheme: bearer, ...(hybrid && { type: 'http', ...bearer }) },
+        },
+      }),
+      ...(access === 'private' && needsKey),
+      defaultInputModes: MODES,
+      defaultOutputModes: MODES,
+      skills: SKILL_IDS.map((id) => {
+        const { name, description, tags, examples, spec } = this.skills.byId[id];
+        const restricted = access === 'read-only' && spec.access !== 'read';
+        return { id, name, description, tags, examples, ...(restricted && needsKey) };
+      }),
+    };
+  }
+}

@@ -1,0 +1,121 @@
+import { randomUUID } from 'node:crypto';
+import {
+  AgentCard,
+  type CancelTaskRequest,
+  type GetTaskRequest,
+  type ListTasksRequest,
+  type ListTasksResponse,
+  type Message,
+  type SendMessageRequest,
+  type Task,
+} from '@a2a-js/sdk';
+import {
+  PushNotificationNotSupportedError,
+  RequestMalformedError,
+  TaskNotCancelableError,
+  TaskNotFoundError,
+  UnsupportedOperationError,
+} from '@a2a-js/sdk/errors';
+import type { A2ARequestHandler } from '@a2a-js/sdk/server';
+import type { Caller } from '@app/access';
+import type { Problem } from '@app/problem';
+import type { RecentTasks } from '@app/tasks';
+import { toProblem } from '../http/to-problem.js';
+import { isRefusal } from '../skills/refusal.js';
+import type { Skills } from '../skills/skills.js';
+import { intentOf } from './intent.js';
+import { completedTask, rejectedTask, taskIn } from './task.js';
+
+const DEFAULT_PAGE_SIZE = 50;
+const MAX_PAGE_SIZE = 100;
+
+/**
+ * Answers one request. Every task is finished by the time that its id is known, so the SDK's default
+ * handler, which clones and saves a task at each step, would add only cost.
+ */
+export class RequestHandler implements A2ARequestHandler {
+  /** Set when the answer must be an HTTP error. The SDK turns whatever is thrown into a JSON-RPC one. */
+  refusal?: Problem;
+  /** Set when the request made a task. */
+  newTaskId?: string;
+  /** The data part of that task, if it was completed. */
+  dataJson?: string;
+
+  constructor(
+    private readonly skills: Skills,
+    private readonly tasks: RecentTasks,
+    private readonly caller: Caller,
+    private readonly card: () => object,
+  ) {}
+
+  async getAgentCard(): Promise<AgentCard> {
+    return AgentCard.fromJSON(this.card());
+  }
+
+  async sendMessage({ message }: SendMessageRequest): Promise<Task> {
+    if (!message) throw new RequestMalformedError('params.message is required.');
+    if (message.taskId) {
+      await this.getTask({ id: message.taskId });
+      throw new UnsupportedOperationError('That task is finished. Send the message without a taskId.');
+    }
+    const task = await this.perform(message);
+    this.newTaskId = task.id;
+    return task;
+  }
+
+  async getTask({ id }: Pick<GetTaskRequest, 'id'>): Promise<Task> {
+    if (!id) throw new RequestMalformedError('params.id is required: the id of a task.');
+    const stored = await this.tasks.find(id).catch((error: unknown) => this.refuse(toProblem(error)));
+    if (stored === undefined) throw new TaskNotFoundError('Task not found. Tasks are kept for five minutes.');
+    return taskIn(stored);
+  }
+
+  async cancelTask(request: CancelTaskRequest): Promise<Task> {
+    await this.getTask(request);
+    throw new TaskNotCancelableError('That task is finished.');
+  }
+
+  /** Callers without a key cannot be told apart, so knowing a task's id is the only way to it. */
+  async listTasks({ pageSize = DEFAULT_PAGE_SIZE }: ListTasksRequest): Promise<ListTasksResponse> {
+    if (!(pageSize >= 1 && pageSize <= MAX_PAGE_SIZE))
+      throw new RequestMalformedError(`params.pageSize must be from 1 to ${MAX_PAGE_SIZE}.`);
+    return { tasks: [], nextPageToken: '', pageSize, totalSize: 0 };
+  }
+
+  readonly sendMessageStream = noStreaming;
+  readonly resubscribe = noStreaming;
+  readonly createTaskPushNotificationConfig = noPush;
+  readonly getTaskPushNotificationConfig = noPush;
+  readonly listTaskPushNotificationConfigs = noPush;
+  readonly deleteTaskPushNotificationConfig = noPush;
+
+  getAuthenticatedExtendedAgentCard(): never {
+    throw new UnsupportedOperationError('This agent has no extended card. Its public card is complete.');
+  }
+
+  private async perform(message: Message): Promise<Task> {
+    const contextId = message.contextId || randomUUID();
+    try {
+      const { skill, parameters } = intentOf(message.parts);
+      const { text, json } = await this.skills.byId[skill].run(parameters, this.caller);
+      this.dataJson = json;
+      return completedTask(contextId, skill, text);
+    } catch (error) {
+      const problem = toProblem(error);
+      return isRefusal(problem) ? this.refuse(problem) : rejectedTask(contextId, problem);
+    }
+  }
+
+  private refuse(problem: Problem): never {
+    this.refusal = problem;
+    throw problem;
+  }
+}
+
+function noStreaming(): never {
+  throw new UnsupportedOperationError('This agent does not stream. Send the message without streaming.');
+}
+
+function noPush(): never {
+  throw new PushNotificationNotSupportedError('This agent sends no notifications: its reply is the result.');
+}

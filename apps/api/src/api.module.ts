@@ -1,0 +1,42 @@
+import { type DynamicModule, Module } from '@nestjs/common';
+import { APP_FILTER, APP_GUARD } from '@nestjs/core';
+import { AccessModule } from '@app/access';
+import type { Settings } from '@app/config';
+import { DatabaseModule } from '@app/database';
+import { QueueModule } from '@app/queue';
+import { SearchModule } from '@app/search';
+import { A2aModule } from './a2a/a2a.module.js';
+import { ArdModule } from './ard/ard.module.js';
+import { HealthController } from './health/health.controller.js';
+import { AccessGuard } from './http/access.guard.js';
+import { McpModule } from './mcp/mcp.module.js';
+import { MetricsModule } from './metrics/metrics.module.js';
+import { OpenApiModule } from './openapi/openapi.module.js';
+import { RestModule } from './rest/rest.module.js';
+import { ErrorPageFilter } from './web/error-page.filter.js';
+import { WebModule } from './web/web.module.js';
+
+@Module({
+  imports: [
+    A2aModule,
+    AccessModule,
+    ArdModule,
+    McpModule,
+    MetricsModule,
+    OpenApiModule,
+    QueueModule,
+    RestModule,
+    SearchModule,
+    WebModule,
+  ],
+  controllers: [HealthController],
+  providers: [
+    { provide: APP_GUARD, useClass: AccessGuard },
+    { provide: APP_FILTER, useClass: ErrorPageFilter },
+  ],
+})
+export class ApiModule {
+  static forRoot(settings: Settings): DynamicModule {
+    return { module: ApiModule, imports: [DatabaseModule.forRoot(settings)] };
+  }
+}

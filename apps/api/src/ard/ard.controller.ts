@@ -1,0 +1,127 @@
+import { Controller, Get, HttpCode, Post, Req, Res } from '@nestjs/common';
+import type { NodeRequest, NodeResponse } from '@nestjs/platform-node';
+import type { z } from 'zod';
+import { Settings } from '@app/config';
+import { Sources } from '@app/crawl';
+import { type Call, GetAgent, ListAgents, parseInput, SearchAgents } from '@app/operations';
+import { Problem } from '@app/problem';
+import type { Agent } from '@app/registry';
+import { sendCacheable } from '../http/cacheable.js';
+import { publicUrlOf } from '../http/public-url.js';
+import { RestCall, Serves } from '../rest/serves.js';
+import { agentIdIn, entryOf, publisherIn } from './entry.js';
+import { errorOf } from './error.js';
+import { FACET_LIMIT, facetOf } from './facets.js';
+import { inListTerms, inSearchTerms, invalid, listParameters, searchParameters } from './filters.js';
+import { referralTo } from './referral.js';
+import { ARD_PATH, EXPLORE, LIST, RETRIEVE, SEARCH } from './routes.js';
+import { errorSchema } from './schemas.js';
+
+const NOTES = { failure: { schema: errorSchema, of: errorOf } };
+
+type Answer<Route extends { spec: { output: z.ZodType } }> = Promise<z.output<Route['spec']['output']>>;
+
+/** The registry API of Agentic Resource Discovery. */
+@Controller(ARD_PATH)
+export class ArdController {
+  constructor(
+    private readonly settings: Settings,
+    private readonly searchAgents: SearchAgents,
+    private readonly listAgents: ListAgents,
+    private readonly getAgent: GetAgent,
+    private readonly sources: Sources,
+  ) {}
+
+  @Post('search')
+  @HttpCode(200)
+  @Serves(SEARCH, NOTES)
+  async search(@RestCall() call: Call, @Req() request: NodeRequest): Answer<typeof SEARCH> {
+    const {
+      query,
+      federation,
+      pageSize: limit,
+      pageToken: cursor,
+    } = parseInput(SEARCH.spec.input, call.input);
+    const parameters = searchParameters(query);
+    const found =
+      parameters &&
+      (await this.searchAgents
+        .run({ ...call, input: { ...parameters, limit, cursor } })
+        .catch(inSearchTerms));
+    const publicUrl = publicUrlOf(request, this.settings);
+    const source = `${publicUrl}${ARD_PATH}`;
+    return {
+      results: (found?.items ?? []).map((item) =>
+        Object.assign(entryOf(item, item.matchedSkills, publicUrl), {
+          score: Math.round(item.score * 100),
+          source,
+        }),
+      ),
+      referrals: federation === 'referrals' ? (await this.sources.registries()).map(referralTo) : undefined,
+      pageToken: found?.nextCursor ?? undefined,
+    };
+  }
+
+  @Post('explore')
+  @HttpCode(200)
+  @Serves(EXPLORE, NOTES)
+  async explore(@RestCall() call: Call): Answer<typeof EXPLORE> {
+    const { query, resultType } = parseInput(EXPLORE.spec.input, call.input);
+    const parameters = searchParameters(query);
+    const input = { ...parameters, facets: true, facetLimit: FACET_LIMIT, limit: 1 };
+    const found = parameters && (await this.searchAgents.run({ ...call, input }).catch(inSearchTerms));
+    const facets = resultType.facets.map((facet) => [facet.field, facetOf(facet, found)] as const);
+    return { resultType: 'facets', facets: Object.fromEntries(facets) };
+  }
+
+  @Get('agents')
+  @Serves(LIST, NOTES)
+  async list(@RestCall() call: Call, @Req() request: NodeRequest): Answer<typeof LIST> {
+    const { filter, pageSize: limit, pageToken: cursor } = parseInput(LIST.spec.input, call.input);
+    const parameters = listParameters(filter);
+    if (!parameters) return { items: [], total: 0 };
+    const { items, total, nextCursor } = await this.listAgents
+      .run({
+        ...call,
+        input: { ...parameters, limit, cursor },
+      })
+      .catch(inListTerms);
+    const publicUrl = publicUrlOf(request, this.settings);
+    return {
+      items: items.map((agent) => entryOf(agent, agent.skills, publicUrl)),
+      total,
+      pageToken: nextCursor ?? undefined,
+    };
+  }
+
+  @Get('agents/:identifier')
+  @Serves(RETRIEVE, { ...NOTES, statuses: { 304: 'The entry has not changed.' } })
+  async retrieve(@RestCall() call: Call, @Req() request: NodeRequest, @Res() response: NodeResponse) {
+    const { identifier } = parseInput(RETRIEVE.spec.input, call.input);
+    const publicUrl = publicUrlOf(request, this.settings);
+    const entry = (await this.candidates(identifier, call))
+      .map((agent) => entryOf(agent, agent.skills, publicUrl))
+      .findLast((candidate) => candidate.identifier === identifier);
+    if (!entry) {
+      const [detail, fix] = ['No entry has this identifier.', 'Search or list for the current one.'];
+      throw new Problem({ status: 404, code: 'entry-not-found', detail, fix });
+    }
+    sendCacheable(request, response, entry, 'private, max-age=60');
+  }
+
+  private async candidates(identifier: string, call: Call): Promise<Agent[]> {
+    const publisher = publisherIn(identifier);
+    if (!publisher) throw invalid('This is no identifier.', 'Give one of the form urn:air:example.com:name.');
+    const id = agentIdIn(identifier);
+    if (!id)
+      return (
+        await this.listAgents.run({ ...call, input: { identifier, anyDomain: publisher } }).catch(inListTerms)
+      ).items;
+    try {
+      return [await this.getAgent.run({ ...call, input: { id } })];
+    } catch (error) {
+      if (error instanceof Problem && [404, 410].includes(error.status)) return [];
+      throw error;
+    }
+  }
+}

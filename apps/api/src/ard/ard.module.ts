@@ -1,0 +1,8 @@
+import { Module } from '@nestjs/common';
+import { CrawlModule } from '@app/crawl';
+import { OperationsModule } from '@app/operations';
+import { ArdController } from './ard.controller.js';
+import { ManifestController } from './manifest.controller.js';
+
+@Module({ imports: [CrawlModule, OperationsModule], controllers: [ArdController, ManifestController] })
+export class ArdModule {}

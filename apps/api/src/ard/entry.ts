@@ -1,0 +1,75 @@
+import type { Skill } from '@app/card';
+import { siteOf } from '@app/egress';
+import type { Agent } from '@app/registry';
+import { workingInterface } from '../skills/working-interface.js';
+import { CARD_TYPE, type Entry } from './schemas.js';
+
+const IDENTIFIER = /^urn:air:(?<publisher>[a-zA-Z0-9.-]+)(?::[\w.-]+)+$/;
+/** What the URL standard leaves as it is in a path or query, and RFC 3986 does not allow there. */
+const NOT_IN_URI = /[[\]\\^`{|}]|%(?![\da-f]{2})/gi;
+const MAX_LABELS = 100;
+/** The range that the schema of ARD 0.9 enforces. */
+const [MIN_QUERIES, MAX_QUERIES] = [2, 5];
+
+type Listed = Omit<Agent, 'skills' | 'findings'>;
+type SkillLabels = Pick<Skill, 'id' | 'tags'> & Partial<Pick<Skill, 'examples'>>;
+
+/** An identifier has no room for the brackets and colons of an IPv6 address, or for an underscore. */
+export const urn = (host: string, namespace: string, name: string) =>
+  `urn:air:${host.replaceAll(/[^a-z\d.-]/gi, '-')}:${namespace}:${name}`;
+
+/** The publisher's domain in an identifier, if it is one. */
+export const publisherIn = (identifier: string) => IDENTIFIER.exec(identifier)?.groups?.publisher;
+
+/** The agent's id in an identifier that we assigned. */
+export const agentIdIn = (identifier: string) => /^urn:air:[^:]+:a2a:([\da-f-]{36})$/.exec(identifier)?.[1];
+
+/** An agent as an ARD entry. `publicUrl` is the registry's own. */
+export function entryOf(agent: Listed, skills: SkillLabels[], publicUrl: string): Entry {
+  const { id, name, description, version, host, cardUrl, changedAt, health, auth, trust } = agent;
+  const identifier = publishedIdentifier(agent);
+  // A card that stands inside a manifest has no address of its own from which a client could read it.
+  const url = cardUrl.includes('#') ? `${publicUrl}/v1/agents/${id}/card` : toUri(cardUrl);
+  const queries = distinct(skills.flatMap(({ examples = [] }) => examples)).slice(0, MAX_QUERIES);
+  const working = workingInterface(agent.interfaces);
+  return {
+    identifier: identifier ?? urn(host, 'a2a', id),
+    displayName: name,
+    type: CARD_TYPE,
+    url,
+    description: description || undefined,
+    version: version || undefined,
+    updatedAt: changedAt,
+    tags: distinct(skills.flatMap(({ tags }) => tags)),
+    capabilities: distinct(skills.map((skill) => skill.id)),
+    representativeQueries: queries.length >= MIN_QUERIES ? queries : undefined,
+    metadata: {
+      agentId: id,
+      identifierAssignedBy: identifier ? 'publisher' : 'registry',
+      cardUrl: url === cardUrl ? undefined : cardUrl,
+      status: health.status,
+      checkedAt: health.checkedAt ?? undefined,
+      endpoint: working?.url,
+      binding: working?.binding,
+      protocolVersion: working?.protocolVersion,
+      tenant: working?.tenant,
+      auth: auth.join(',') || undefined,
+      signature: trust.signature,
+      ownerVerified: trust.ownerVerified,
+    },
+  };
+}
+
+/** Kept only if it names the domain that serves the card, so that no publisher can rename another's agent. */
+function publishedIdentifier({ host, foundBy: { identifier } }: Listed): string | undefined {
+  if (identifier === undefined || agentIdIn(identifier)) return undefined;
+  const publisher = publisherIn(identifier)?.toLowerCase();
+  return publisher === host || publisher === siteOf(host) ? identifier : undefined;
+}
+
+export function toUri(url: string): string {
+  const pathAt = url.indexOf('/', 'https://'.length);
+  return url.slice(0, pathAt) + url.slice(pathAt).replaceAll(NOT_IN_URI, encodeURIComponent);
+}
+
+const distinct = (values: string[]) => [...new Set(values)].slice(0, MAX_LABELS);

@@ -1,0 +1,31 @@
+import type { SearchResults } from '@app/search';
+import { unsupported } from './filters.js';
+import { CARD_TYPE, type Facet, type FacetRequest, MAX_BUCKETS } from './schemas.js';
+
+/** How many values to ask the search for. Only a list that ends sooner is known to be whole. */
+export const FACET_LIMIT = 2 * MAX_BUCKETS;
+
+/** By ARD's field: the facet of a search that stands for it. */
+const FACETS = new Map<string, keyof NonNullable<SearchResults['facets']>>([
+  ['tags', 'tag'],
+  ['publisher', 'host'],
+  ['metadata.status', 'status'],
+  ['metadata.binding', 'binding'],
+  ['metadata.protocolVersion', 'protocolVersion'],
+  ['metadata.ownerVerified', 'ownerVerified'],
+]);
+
+/** One facet over a search's results, or over nothing. */
+export function facetOf({ field, limit, minCount }: FacetRequest, results?: SearchResults): Facet {
+  const name = FACETS.get(field);
+  if (!name && field !== 'type') throw unsupported('count by', field, FACETS.keys());
+  const total = results?.total ?? 0;
+  const counted = name ? (results?.facets?.[name] ?? []) : [{ value: CARD_TYPE, count: total }];
+  const buckets = counted.filter(({ count }) => count >= Math.max(1, minCount)).slice(0, limit);
+
+  if (counted.length < FACET_LIMIT) return { buckets, otherCount: sum(counted) - sum(buckets) };
+  // An agent has one host, but any number of tags.
+  return name === 'host' ? { buckets, otherCount: total - sum(buckets) } : { buckets };
+}
+
+const sum = (buckets: Facet['buckets']) => buckets.reduce((total, { count }) => total + count, 0);

@@ -1,0 +1,111 @@
+import {
+  createMcpHandler,
+  INVALID_REQUEST,
+  isLegacyRequest,
+  PARSE_ERROR,
+  WebStandardStreamableHTTPServerTransport,
+} from '@modelcontextprotocol/server';
+import { All, Controller, Post, Req, Res } from '@nestjs/common';
+import type { NodeResponse } from '@nestjs/platform-node';
+import type { OperationSpec } from '@app/operations';
+import { Access, type AdmittedRequest } from '../http/access.guard.js';
+import { readText } from '../http/body.js';
+import { rpcErrorSchema, rpcRequestSchema, rpcResponseSchema } from '../http/json-rpc.js';
+import { type RouteNotes, Serves } from '../rest/serves.js';
+import { splice } from '../skills/splice.js';
+import { type Exchange, Toolbox } from './toolbox.js';
+
+export const MCP_PATH = '/mcp';
+
+/** What the SDK itself answers to a fault of the transport. */
+const TRANSPORT_ERROR = -32000;
+
+const SPEC: OperationSpec = {
+  summary: 'Call the registry as an MCP server; `Accept` must name application/json and text/event-stream',
+  // This lets a caller in; a tool that needs more asks for it when it runs.
+  access: 'read',
+  input: rpcRequestSchema,
+  output: rpcResponseSchema,
+  example: {
+    jsonrpc: '2.0',
+    id: 1,
+    method: 'tools/call',
+    params: { name: 'find_agents', arguments: { q: 'track a parcel' } },
+  },
+};
+
+const NOTES: RouteNotes = {
+  statuses: {
+    200: 'A JSON-RPC result or error.',
+    202: 'A notification was received.',
+    400: 'The body is not one MCP message.',
+    406: '`Accept` lacks one of the two media types.',
+    415: '`Content-Type` is not application/json.',
+  },
+  bodies: { 202: null, 400: rpcErrorSchema, 406: rpcErrorSchema, 415: rpcErrorSchema },
+};
+
+/** Streamable HTTP with no sessions and no streams, so any replica can answer any request. */
+@Controller(MCP_PATH)
+export class McpController {
+  private readonly exchanges = new WeakMap<Request, Exchange>();
+  /** Serves protocol revisions from 2026-07-28 on. The tools never change, so there is nothing to subscribe to. */
+  private readonly modern = createMcpHandler(
+    ({ requestInfo }) => this.toolbox.serverFor(this.exchanges.get(requestInfo!)!),
+    { legacy: 'reject', maxSubscriptions: 0 },
+  );
+
+  constructor(private readonly toolbox: Toolbox) {}
+
+  @Post()
+  @Serves({ name: 'CallMcp', spec: SPEC }, NOTES)
+  async call(@Req() request: AdmittedRequest, @Res() response: NodeResponse): Promise<void> {
+    const exchange: Exchange = { caller: request.caller };
+    const answer = await this.answer(request, exchange);
+    if (exchange.refusal) throw exchange.refusal;
+    await send(response, answer, exchange.contentJson);
+  }
+
+  /** Tells a client that there is no stream to open and no session to end. */
+  @All()
+  @Access('read')
+  refuse(@Res() response: NodeResponse): Promise<void> {
+    const init = { status: 405, headers: { allow: 'POST' } };
+    return send(response, failure(TRANSPORT_ERROR, 'Send each message by POST.', init));
+  }
+
+  private async answer(incoming: AdmittedRequest, exchange: Exchange): Promise<Response> {
+    const text = await readText(incoming);
+    let parsedBody: unknown;
+    try {
+      parsedBody = JSON.parse(text);
+    } catch {
+      return failure(PARSE_ERROR, 'The body is not JSON.');
+    }
+    // MCP dropped batches in 2025-06-18, and one would count as a single request against the rate limit.
+    if (Array.isArray(parsedBody))
+      return failure(INVALID_REQUEST, 'Send one message at a time, not a batch.');
+
+    const headers = incoming.headers as Record<string, string>;
+    const request = new Request(`http://localhost${MCP_PATH}`, { method: 'POST', headers });
+    if (await isLegacyRequest(request, parsedBody)) return this.answerLegacy(request, parsedBody, exchange);
+    this.exchanges.set(request, exchange);
+    return this.modern.fetch(request, { parsedBody });
+  }
+
+  /** The SDK's own fallback for earlier revisions would wrap each answer in an event stream. */
+  private async answerLegacy(request: Request, parsedBody: unknown, exchange: Exchange): Promise<Response> {
+    const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
+    await this.toolbox.serverFor(exchange).connect(transport);
+    return transport.handleRequest(request, { parsedBody });
+  }
+}
+
+async function send(response: NodeResponse, answer: Response, contentJson?: string): Promise<void> {
+  const body = splice(await answer.text(), contentJson);
+  response.setHeaders(answer.headers).status(answer.status).end(body);
+}
+
+function failure(code: number, message: string, init: ResponseInit = { status: 400 }): Response {
+  return Response.json({ jsonrpc: '2.0', id: null, error: { code, message } }, init);
+}

@@ -1,0 +1,7 @@
+import { Module } from '@nestjs/common';
+import { SkillsModule } from '../skills/skills.module.js';
+import { McpController } from './mcp.controller.js';
+import { Toolbox } from './toolbox.js';
+
+@Module({ imports: [SkillsModule], controllers: [McpController], providers: [Toolbox] })
+export class McpModule {}

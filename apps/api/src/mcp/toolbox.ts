@@ -1,0 +1,78 @@
+import {
+  type CallToolRequest,
+  type CallToolResult,
+  ProtocolError,
+  ProtocolErrorCode,
+  McpServer,
+  type Tool,
+} from '@modelcontextprotocol/server';
+import { Injectable } from '@nestjs/common';
+import type { Caller } from '@app/access';
+import { quote } from '@app/card';
+import { VERSION } from '@app/config';
+import type { Problem } from '@app/problem';
+import { toProblem } from '../http/to-problem.js';
+import { isRefusal } from '../skills/refusal.js';
+import { problemText } from '../skills/reply-text.js';
+import { SKILL_IDS, Skills } from '../skills/skills.js';
+import { STAND_IN } from '../skills/splice.js';
+import { fitToContext } from './fit.js';
+import { INSTRUCTIONS, TOOL_TEXTS, toolOf } from './tools.js';
+
+/** One request to the MCP endpoint. */
+export interface Exchange {
+  caller: Caller;
+  /** Set when the answer must be an HTTP error. The SDK turns whatever is thrown into a JSON-RPC one. */
+  refusal?: Problem;
+  /** The structured content, to be spliced in. */
+  contentJson?: string;
+}
+
+/** The skills as MCP tools. */
+@Injectable()
+export class Toolbox {
+  private readonly tools: Tool[];
+
+  constructor(private readonly skills: Skills) {
+    this.tools = SKILL_IDS.map((id) => toolOf(id, skills.byId[id]));
+  }
+
+  /**
+   * The SDK ties a server to one request. This one gets bare handlers: `registerTool` would convert
+   * the schemas each time, and check input and output that the operation already answers for.
+   */
+  serverFor(exchange: Exchange): McpServer {
+    const mcp = new McpServer(
+      { name: 'rollcall', title: 'Rollcall', version: VERSION },
+      { instructions: INSTRUCTIONS },
+    );
+    const { server } = mcp;
+    server.registerCapabilities({ tools: {} });
+    server.setRequestHandler('tools/list', () => ({ tools: this.tools }));
+    server.setRequestHandler('tools/call', ({ params }) => this.call(params, exchange));
+    return mcp;
+  }
+
+  private async call(params: CallToolRequest['params'], exchange: Exchange): Promise<CallToolResult> {
+    const id = SKILL_IDS.find((candidate) => TOOL_TEXTS[candidate].name === params.name);
+    if (!id) {
+      const names = this.tools.map(({ name }) => name).join(', ');
+      throw new ProtocolError(
+        ProtocolErrorCode.InvalidParams,
+        `There is no tool ${quote(params.name)}. The tools are ${names}.`,
+      );
+    }
+    // Models in strict mode send null for each parameter that they mean to leave out.
+    const given = Object.entries(params.arguments ?? {}).filter(([, value]) => value !== null);
+    try {
+      const parameters = { ...TOOL_TEXTS[id].defaults, ...Object.fromEntries(given) };
+      const reply = await this.skills.byId[id].run(parameters, exchange.caller);
+      exchange.contentJson = fitToContext(reply);
+      return { content: [{ type: 'text', text: reply.text }], structuredContent: STAND_IN };
+    } catch (error) {
+      const problem = toProblem(error);
+      if (isRefusal(problem)) exchange.refusal = problem;
+      return { content: [{ type: 'text', text: problemText(problem) }], isError: true };
+    }
+  }
+}

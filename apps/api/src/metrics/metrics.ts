@@ -1,0 +1,97 @@
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { HttpAdapterHost } from '@nestjs/core';
+import type { NodeAdapter, NodeRequest, NodeResponse } from '@nestjs/platform-node';
+import { Counter, Gauge, Histogram, Registry } from 'prom-client';
+import { isUnavailable } from '@app/database';
+import { CheckProgress } from '@app/monitor';
+import { STATUSES } from '@app/probe';
+import { BacklogDepths } from '@app/queue';
+import { AgentReader } from '@app/registry';
+import { Searcher } from '@app/search';
+
+const DURATION_BUCKETS_SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30];
+
+/** Prometheus metrics. Workers have no port, so what they do is read from Postgres, and is the same on every replica. */
+@Injectable()
+export class Metrics implements OnModuleInit {
+  private readonly durations = new Histogram({
+    name: 'rollcall_request_duration_seconds',
+    help: 'How long this replica took to answer, by route. Searches are /v1/search, /a2a, /mcp and /ard/search.',
+    labelNames: ['route', 'status'],
+    buckets: DURATION_BUCKETS_SECONDS,
+    registers: [],
+  });
+
+  constructor(
+    private readonly http: HttpAdapterHost<NodeAdapter>,
+    private readonly agents: AgentReader,
+    private readonly progress: CheckProgress,
+    private readonly backlogs: BacklogDepths,
+    private readonly searcher: Searcher,
+  ) {}
+
+  onModuleInit(): void {
+    this.http.httpAdapter
+      .getHttpServer()
+      .prependListener('request', (request: NodeRequest, response: NodeResponse) => {
+        const stop = this.durations.startTimer();
+        // The route's pattern, never its path, so that callers cannot invent labels.
+        response.once('finish', () =>
+          stop({ route: request.route?.path ?? 'none', status: response.statusCode }),
+        );
+      });
+  }
+
+  /** While Postgres is away, what was read from it is left out rather than stale. */
+  async scrape(): Promise<string> {
+    const registry = new Registry();
+    const gauge: AddGauge = (name, help, ...labelNames) =>
+      new Gauge({ name, help, labelNames, registers: [registry] });
+    registry.registerMetric(this.durations);
+    gauge('process_resident_memory_bytes', "This replica's resident memory.").set(process.memoryUsage.rss());
+
+    const up = gauge('rollcall_database_up', 'Whether this replica can reach Postgres.');
+    try {
+      await this.readStored(registry, gauge);
+      up.set(1);
+    } catch (error) {
+      if (!isUnavailable(error)) throw error;
+    }
+    return registry.metrics();
+  }
+
+  private async readStored(registry: Registry, gauge: AddGauge): Promise<void> {
+    const [byStatus, byOutcome, { overdueSeconds }, depths, search] = await Promise.all([
+      this.agents.countByStatus(),
+      this.progress.byOutcome(),
+      this.progress.read(),
+      this.backlogs.read(),
+      this.searcher.stats(),
+    ]);
+
+    const agents = gauge('rollcall_agents', 'Listed agents.', 'status');
+    for (const status of STATUSES) agents.set({ status }, byStatus[status]);
+
+    const help = 'Checks made, by what each saw.';
+    const checks = new Counter({
+      name: 'rollcall_checks_total',
+      help,
+      labelNames: ['outcome'],
+      registers: [registry],
+    });
+    for (const [outcome, count] of Object.entries(byOutcome)) checks.inc({ outcome }, count);
+    gauge('rollcall_check_overdue_seconds', 'How long the most overdue check has waited.').set(
+      overdueSeconds,
+    );
+
+    const depth = gauge('rollcall_queue_depth', 'Work that is due, counted up to 100,000.', 'backlog');
+    for (const { backlog, due } of depths) depth.set({ backlog }, due);
+
+    gauge('rollcall_index_lag_agents', 'Agents that this replica has not fully indexed.').set(search.pending);
+    gauge('rollcall_search_hybrid', 'Whether this replica ranks by meaning too.').set(
+      Number(search.mode === 'hybrid'),
+    );
+  }
+}
+
+type AddGauge = (name: string, help: string, ...labelNames: string[]) => Gauge;

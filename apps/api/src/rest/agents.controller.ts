@@ -1,0 +1,39 @@
+import { Controller, Delete, Get, Header, HttpCode } from '@nestjs/common';
+import { type Call, DeleteAgent, GetAgent, GetCard, ListAgents } from '@app/operations';
+import { RestCall, Serves } from './serves.js';
+
+@Controller('v1/agents')
+export class AgentsController {
+  constructor(
+    private readonly listAgents: ListAgents,
+    private readonly getAgent: GetAgent,
+    private readonly getCard: GetCard,
+    private readonly deleteAgent: DeleteAgent,
+  ) {}
+
+  @Get()
+  @Serves(ListAgents)
+  list(@RestCall() call: Call) {
+    return this.listAgents.run(call);
+  }
+
+  @Get(':id')
+  @Serves(GetAgent)
+  get(@RestCall() call: Call) {
+    return this.getAgent.run(call);
+  }
+
+  @Get(':id/card')
+  @Header('content-type', 'application/json')
+  @Serves(GetCard)
+  card(@RestCall() call: Call) {
+    return this.getCard.run(call);
+  }
+
+  @Delete(':id')
+  @HttpCode(204)
+  @Serves(DeleteAgent)
+  delete(@RestCall() call: Call) {
+    return this.deleteAgent.run(call);
+  }
+}

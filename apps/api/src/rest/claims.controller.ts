@@ -1,0 +1,47 @@
+import { Controller, Delete, Get, HttpCode, Post } from '@nestjs/common';
+import { type Call, CreateClaim, DeleteClaim, GetClaim, ListClaims, VerifyClaim } from '@app/operations';
+import { RestCall, Serves } from './serves.js';
+
+@Controller('v1/claims')
+export class ClaimsController {
+  constructor(
+    private readonly createClaim: CreateClaim,
+    private readonly listClaims: ListClaims,
+    private readonly getClaim: GetClaim,
+    private readonly verifyClaim: VerifyClaim,
+    private readonly deleteClaim: DeleteClaim,
+  ) {}
+
+  @Post()
+  @HttpCode(201)
+  @Serves(CreateClaim)
+  create(@RestCall() call: Call) {
+    return this.createClaim.run(call);
+  }
+
+  @Get()
+  @Serves(ListClaims)
+  list(@RestCall() call: Call) {
+    return this.listClaims.run(call);
+  }
+
+  @Get(':id')
+  @Serves(GetClaim)
+  get(@RestCall() call: Call) {
+    return this.getClaim.run(call);
+  }
+
+  @Post(':id/verify')
+  @HttpCode(200)
+  @Serves(VerifyClaim)
+  verify(@RestCall() call: Call) {
+    return this.verifyClaim.run(call);
+  }
+
+  @Delete(':id')
+  @HttpCode(204)
+  @Serves(DeleteClaim)
+  delete(@RestCall() call: Call) {
+    return this.deleteClaim.run(call);
+  }
+}

@@ -1,0 +1,33 @@
+import { Controller, Get, Req, Res } from '@nestjs/common';
+import type { NodeRequest, NodeResponse } from '@nestjs/platform-node';
+import { type Call, FollowEvents, ListEvents } from '@app/operations';
+import { EventStreams } from './event-streams.js';
+import { RestCall, Serves } from './serves.js';
+
+@Controller('v1/events')
+export class EventsController {
+  constructor(
+    private readonly listEvents: ListEvents,
+    private readonly followEvents: FollowEvents,
+    private readonly streams: EventStreams,
+  ) {}
+
+  @Get()
+  @Serves(ListEvents, {
+    statuses: { 410: 'Events that followed the cursor are past retention: start again.' },
+    produces: {
+      'text/event-stream':
+        'id: 7\ndata: {"id":"7","type":"agent.status","agentId":"…","host":"…","at":"…"}\n\n',
+    },
+  })
+  async list(@RestCall() call: Call, @Req() request: NodeRequest, @Res() response: NodeResponse) {
+    response.setHeader('vary', 'accept');
+    if (!request.headers.accept?.includes('text/event-stream')) {
+      response.json(await this.listEvents.run(call));
+      return;
+    }
+    const resumed = request.headers['last-event-id'];
+    const input = resumed ? { cursor: resumed } : call.input;
+    await this.streams.send(await this.followEvents.run({ ...call, input }), call.caller.client, response);
+  }
+}

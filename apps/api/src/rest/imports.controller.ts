@@ -1,0 +1,49 @@
+import { Controller, Delete, Get, HttpCode, Post, Req, Res } from '@nestjs/common';
+import type { NodeResponse } from '@nestjs/platform-node';
+import { type Call, CreateImport, DeleteImport, GetImport, ListImports } from '@app/operations';
+import type { AdmittedRequest } from '../http/access.guard.js';
+import { streamBody } from '../http/body.js';
+import { RestCall, Serves } from './serves.js';
+
+@Controller('v1/imports')
+export class ImportsController {
+  constructor(
+    private readonly createImport: CreateImport,
+    private readonly listImports: ListImports,
+    private readonly getImport: GetImport,
+    private readonly deleteImport: DeleteImport,
+  ) {}
+
+  @Post()
+  @HttpCode(202)
+  @Serves(CreateImport, {
+    statuses: { 413: 'The list is past a limit, and none of it is imported.' },
+    query: ['column'],
+    accepts: { 'text/plain': 'example.com\nexample.org\n', 'text/csv': 'rank,domain\n1,example.com\n' },
+  })
+  async create(@Req() request: AdmittedRequest, @Res() response: NodeResponse) {
+    const call = { input: { ...request.query }, caller: request.caller, body: streamBody(request) };
+    // A client that is still sending would not see a refusal until the rest had been taken.
+    const created = await this.createImport.run(call).finally(() => request.resume());
+    response.status(202).set('location', `/v1/imports/${created.id}`).json(created);
+  }
+
+  @Get()
+  @Serves(ListImports)
+  list(@RestCall() call: Call) {
+    return this.listImports.run(call);
+  }
+
+  @Get(':id')
+  @Serves(GetImport)
+  get(@RestCall() call: Call) {
+    return this.getImport.run(call);
+  }
+
+  @Delete(':id')
+  @HttpCode(204)
+  @Serves(DeleteImport)
+  delete(@RestCall() call: Call) {
+    return this.deleteImport.run(call);
+  }
+}

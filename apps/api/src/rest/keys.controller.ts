@@ -1,0 +1,32 @@
+import { Controller, Delete, Get, HttpCode, Post } from '@nestjs/common';
+import { type Call, CreateKey, ListKeys, RevokeKey } from '@app/operations';
+import { RestCall, Serves } from './serves.js';
+
+@Controller('v1/keys')
+export class KeysController {
+  constructor(
+    private readonly createKey: CreateKey,
+    private readonly listKeys: ListKeys,
+    private readonly revokeKey: RevokeKey,
+  ) {}
+
+  @Post()
+  @HttpCode(201)
+  @Serves(CreateKey)
+  create(@RestCall() call: Call) {
+    return this.createKey.run(call);
+  }
+
+  @Get()
+  @Serves(ListKeys)
+  list(@RestCall() call: Call) {
+    return this.listKeys.run(call);
+  }
+
+  @Delete(':id')
+  @HttpCode(204)
+  @Serves(RevokeKey)
+  revoke(@RestCall() call: Call) {
+    return this.revokeKey.run(call);
+  }
+}

@@ -1,0 +1,26 @@
+import { Controller, Get, HttpCode, Post } from '@nestjs/common';
+import { type Call, GetRobots, SetRobots } from '@app/operations';
+import { RestCall, Serves } from './serves.js';
+
+const NOTES = { statuses: { 422: "The key is not an owner's." } };
+
+@Controller('v1/robots')
+export class RobotsController {
+  constructor(
+    private readonly getRobots: GetRobots,
+    private readonly setRobots: SetRobots,
+  ) {}
+
+  @Get()
+  @Serves(GetRobots, NOTES)
+  get(@RestCall() call: Call) {
+    return this.getRobots.run(call);
+  }
+
+  @Post()
+  @HttpCode(200)
+  @Serves(SetRobots, NOTES)
+  set(@RestCall() call: Call) {
+    return this.setRobots.run(call);
+  }
+}

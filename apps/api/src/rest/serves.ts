@@ -1,0 +1,43 @@
+import { applyDecorators, createParamDecorator, type ExecutionContext } from '@nestjs/common';
+import { Reflector } from '@nestjs/core';
+import type { z } from 'zod';
+import type { Call, OperationSpec } from '@app/operations';
+import type { Problem } from '@app/problem';
+import { Access, type AdmittedRequest } from '../http/access.guard.js';
+import { readJsonObject } from '../http/body.js';
+
+/** What the OpenAPI document cannot tell from a route's decorators and its operation. */
+export interface RouteNotes {
+  /** The meaning of each status that the handler sets itself, and of each problem peculiar to the route. */
+  statuses?: Record<number, string>;
+  /** The fields of the input that go in the query string although the route has a body. */
+  query?: string[];
+  /** Media types of text that the route takes as its body besides JSON, each with an example. */
+  accepts?: Record<string, string>;
+  /** Media types of text that the route can answer with besides JSON, each with an example. */
+  produces?: Record<string, string>;
+  /** The statuses whose body is neither the operation's output nor a problem; null for no body. */
+  bodies?: Record<number, z.ZodType | null>;
+  /** The form that a problem takes, in a protocol that has its own. */
+  failure?: { schema: z.ZodType; of: (problem: Problem) => object };
+}
+
+export interface ServedOperation extends RouteNotes {
+  name: string;
+  spec: OperationSpec;
+}
+
+export const Served = Reflector.createDecorator<ServedOperation>();
+
+/** Declares that a route serves an operation, and so has its access rule and a place in the OpenAPI document. */
+export const Serves = ({ name, spec }: { name: string; spec: OperationSpec }, notes?: RouteNotes) =>
+  applyDecorators(Access(spec.access), Served({ name, spec, ...notes }));
+
+/** The caller, and as input the request's query, JSON body and path parameters together. */
+export const RestCall = createParamDecorator(
+  async (_data: unknown, context: ExecutionContext): Promise<Call> => {
+    const request = context.switchToHttp().getRequest<AdmittedRequest>();
+    const body = request.method === 'POST' ? await readJsonObject(request) : undefined;
+    return { input: { ...request.query, ...body, ...request.params }, caller: request.caller };
+  },
+);

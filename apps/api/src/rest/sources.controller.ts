@@ -1,0 +1,47 @@
+import { Controller, Delete, Get, HttpCode, Post } from '@nestjs/common';
+import { type Call, CreateSource, DeleteSource, GetSource, ListSources, ReadSource } from '@app/operations';
+import { RestCall, Serves } from './serves.js';
+
+@Controller('v1/sources')
+export class SourcesController {
+  constructor(
+    private readonly createSource: CreateSource,
+    private readonly listSources: ListSources,
+    private readonly getSource: GetSource,
+    private readonly readSource: ReadSource,
+    private readonly deleteSource: DeleteSource,
+  ) {}
+
+  @Post()
+  @HttpCode(201)
+  @Serves(CreateSource)
+  create(@RestCall() call: Call) {
+    return this.createSource.run(call);
+  }
+
+  @Get()
+  @Serves(ListSources)
+  list(@RestCall() call: Call) {
+    return this.listSources.run(call);
+  }
+
+  @Get(':id')
+  @Serves(GetSource)
+  get(@RestCall() call: Call) {
+    return this.getSource.run(call);
+  }
+
+  @Post(':id/read')
+  @HttpCode(202)
+  @Serves(ReadSource)
+  read(@RestCall() call: Call) {
+    return this.readSource.run(call);
+  }
+
+  @Delete(':id')
+  @HttpCode(204)
+  @Serves(DeleteSource)
+  delete(@RestCall() call: Call) {
+    return this.deleteSource.run(call);
+  }
+}

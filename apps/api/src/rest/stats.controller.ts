@@ -1,0 +1,30 @@
+import { Controller, Get } from '@nestjs/common';
+import { type Call, GetOverview, GetStats, ListCrowdedHosts } from '@app/operations';
+import { RestCall, Serves } from './serves.js';
+
+@Controller('v1/stats')
+export class StatsController {
+  constructor(
+    private readonly getStats: GetStats,
+    private readonly getOverview: GetOverview,
+    private readonly listCrowdedHosts: ListCrowdedHosts,
+  ) {}
+
+  @Get()
+  @Serves(GetStats)
+  get(@RestCall() call: Call) {
+    return this.getStats.run(call);
+  }
+
+  @Get('overview')
+  @Serves(GetOverview)
+  overview(@RestCall() call: Call) {
+    return this.getOverview.run(call);
+  }
+
+  @Get('crowded-hosts')
+  @Serves(ListCrowdedHosts)
+  crowdedHosts(@RestCall() call: Call) {
+    return this.listCrowdedHosts.run(call);
+  }
+}

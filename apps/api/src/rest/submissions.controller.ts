@@ -1,0 +1,50 @@
+import { Controller, Get, Post, Res } from '@nestjs/common';
+import type { NodeResponse } from '@nestjs/platform-node';
+import type { Submission } from '@app/crawl';
+import { type Call, GetSubmission, RefreshAgent, SubmitTarget, ValidateAgent } from '@app/operations';
+import { RestCall, Serves } from './serves.js';
+
+const CRAWL = {
+  statuses: { 200: 'The finished report.', 202: 'The crawl goes on. `Location` leads to its report.' },
+};
+
+@Controller('v1')
+export class SubmissionsController {
+  constructor(
+    private readonly submitTarget: SubmitTarget,
+    private readonly validateAgent: ValidateAgent,
+    private readonly refreshAgent: RefreshAgent,
+    private readonly getSubmission: GetSubmission,
+  ) {}
+
+  @Post('submissions')
+  @Serves(SubmitTarget, CRAWL)
+  async submit(@RestCall() call: Call, @Res() response: NodeResponse) {
+    sendSubmission(response, await this.submitTarget.run(call));
+  }
+
+  @Post('validations')
+  @Serves(ValidateAgent, CRAWL)
+  async validate(@RestCall() call: Call, @Res() response: NodeResponse) {
+    sendSubmission(response, await this.validateAgent.run(call));
+  }
+
+  @Post('agents/:id/refresh')
+  @Serves(RefreshAgent, CRAWL)
+  async refresh(@RestCall() call: Call, @Res() response: NodeResponse) {
+    sendSubmission(response, await this.refreshAgent.run(call));
+  }
+
+  @Get(['submissions/:id', 'validations/:id'])
+  @Serves(GetSubmission)
+  get(@RestCall() call: Call) {
+    return this.getSubmission.run(call);
+  }
+}
+
+function sendSubmission(response: NodeResponse, submission: Submission): void {
+  response
+    .status(submission.state === 'done' ? 200 : 202)
+    .set('location', `/v1/submissions/${submission.id}`)
+    .json(submission);
+}

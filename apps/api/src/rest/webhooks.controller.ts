@@ -1,0 +1,70 @@
+import { Controller, Delete, Get, HttpCode, Post } from '@nestjs/common';
+import {
+  AddWebhook,
+  type Call,
+  DeleteWebhook,
+  GetWebhook,
+  ListDeliveries,
+  ListWebhooks,
+  RetryWebhook,
+  RotateWebhookSecret,
+} from '@app/operations';
+import { RestCall, Serves } from './serves.js';
+
+@Controller('v1/webhooks')
+export class WebhooksController {
+  constructor(
+    private readonly addWebhook: AddWebhook,
+    private readonly listWebhooks: ListWebhooks,
+    private readonly getWebhook: GetWebhook,
+    private readonly deleteWebhook: DeleteWebhook,
+    private readonly listDeliveries: ListDeliveries,
+    private readonly retryWebhook: RetryWebhook,
+    private readonly rotateSecret: RotateWebhookSecret,
+  ) {}
+
+  @Post()
+  @Serves(AddWebhook, { statuses: { 409: 'The owner has too many webhooks.' } })
+  add(@RestCall() call: Call) {
+    return this.addWebhook.run(call);
+  }
+
+  @Get()
+  @Serves(ListWebhooks)
+  list(@RestCall() call: Call) {
+    return this.listWebhooks.run(call);
+  }
+
+  @Get(':id')
+  @Serves(GetWebhook)
+  get(@RestCall() call: Call) {
+    return this.getWebhook.run(call);
+  }
+
+  @Delete(':id')
+  @HttpCode(204)
+  @Serves(DeleteWebhook)
+  delete(@RestCall() call: Call) {
+    return this.deleteWebhook.run(call);
+  }
+
+  @Get(':id/deliveries')
+  @Serves(ListDeliveries)
+  deliveries(@RestCall() call: Call) {
+    return this.listDeliveries.run(call);
+  }
+
+  @Post(':id/retry')
+  @HttpCode(200)
+  @Serves(RetryWebhook)
+  retry(@RestCall() call: Call) {
+    return this.retryWebhook.run(call);
+  }
+
+  @Post(':id/rotate')
+  @HttpCode(200)
+  @Serves(RotateWebhookSecret)
+  rotate(@RestCall() call: Call) {
+    return this.rotateSecret.run(call);
+  }
+}

@@ -1,0 +1,96 @@
+import { Controller, Get, Post, Query, Req, Res } from '@nestjs/common';
+import type { NodeResponse } from '@nestjs/platform-node';
+import { z } from 'zod';
+import { apiKeyPlace } from '@app/card';
+import { Settings } from '@app/config';
+import {
+  type Call,
+  GetAgent,
+  GetCard,
+  GetChecks,
+  ListVersions,
+  numeric,
+  parseInput,
+  RefreshAgent,
+} from '@app/operations';
+import { Access, type AdmittedRequest } from '../../http/access.guard.js';
+import { publicUrlOf } from '../../http/public-url.js';
+import { Pages } from '../pages.js';
+import { reportPath } from '../submit/report.page.js';
+import { agentPage } from './agent.page.js';
+import { cardPage, skillsPage, versionsPage } from './detail.pages.js';
+
+const LATEST_VERSIONS = 2;
+const VERSIONS_A_PAGE = 5;
+
+const skillsQuery = z.object({ from: numeric(z.int().min(0)).default(0) });
+
+const callFor = ({ caller, params }: AdmittedRequest, more?: object): Call => ({
+  input: { ...params, ...more },
+  caller,
+});
+
+@Controller('agents/:id')
+export class AgentPageController {
+  constructor(
+    private readonly pages: Pages,
+    private readonly settings: Settings,
+    private readonly getAgent: GetAgent,
+    private readonly getCard: GetCard,
+    private readonly getChecks: GetChecks,
+    private readonly listVersions: ListVersions,
+    private readonly refreshAgent: RefreshAgent,
+  ) {}
+
+  @Get()
+  @Access(GetAgent.spec.access)
+  async agent(@Req() request: AdmittedRequest, @Res() response: NodeResponse) {
+    const [agent, checks, versions] = await Promise.all([
+      this.getAgent.run(callFor(request)),
+      this.getChecks.run(callFor(request)),
+      this.listVersions.run(callFor(request, { limit: LATEST_VERSIONS })),
+    ]);
+    const apiKey = agent.auth.includes('apiKey')
+      ? apiKeyPlace(await this.getCard.run(callFor(request)))
+      : undefined;
+    const publicUrl = publicUrlOf(request, this.settings);
+    this.pages.send(response, agentPage({ agent, checks, versions, apiKey, publicUrl }));
+  }
+
+  @Get('skills')
+  @Access(GetAgent.spec.access)
+  async skills(@Req() request: AdmittedRequest, @Res() response: NodeResponse) {
+    const { from } = parseInput(skillsQuery, request.query);
+    this.pages.send(response, skillsPage(await this.getAgent.run(callFor(request)), from));
+  }
+
+  @Get('versions')
+  @Access(ListVersions.spec.access)
+  async versions(
+    @Query('cursor') cursor: unknown,
+    @Req() request: AdmittedRequest,
+    @Res() response: NodeResponse,
+  ) {
+    const [agent, versions] = await Promise.all([
+      this.getAgent.run(callFor(request)),
+      this.listVersions.run(callFor(request, { limit: VERSIONS_A_PAGE, cursor })),
+    ]);
+    this.pages.send(response, versionsPage(agent, versions));
+  }
+
+  @Get('card')
+  @Access(GetCard.spec.access)
+  async card(@Req() request: AdmittedRequest, @Res() response: NodeResponse) {
+    const [agent, bytes] = await Promise.all([
+      this.getAgent.run(callFor(request)),
+      this.getCard.run(callFor(request)),
+    ]);
+    this.pages.send(response, cardPage(agent, new TextDecoder().decode(bytes)));
+  }
+
+  @Post('refresh')
+  @Access(RefreshAgent.spec.access)
+  async refresh(@Req() request: AdmittedRequest, @Res() response: NodeResponse) {
+    this.pages.redirect(response, reportPath(await this.refreshAgent.run(callFor(request))));
+  }
+}

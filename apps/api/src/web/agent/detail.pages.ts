@@ -1,0 +1,68 @@
+import type { Agent } from '@app/registry';
+import { section } from '../components/blocks.js';
+import { cardListing } from '../components/card-listing.js';
+import { checklist, tally } from '../components/findings.js';
+import { externalLink, phrase } from '../components/text.js';
+import { count } from '../format.js';
+import { type Content, html } from '../html.js';
+import type { Page } from '../layout.js';
+import { timeline, type Versions } from './changes.js';
+import { skillList } from './skills.js';
+
+/** The name of the listing on an agent's card page. */
+export const CARD = 'finding';
+const MAX_BYTES = 50_000;
+const SKILL_ROOM = { maxSkills: 100, maxBytes: MAX_BYTES, maxDescription: 1500 };
+
+/** A page for the part of an agent that its own page has no room for. */
+const detailPage = ({ id, name }: Agent, title: string, content: Content): Page => ({
+  title: `${title} of ${name}`,
+  body: html`<div class="column">
+    <p class="crumb"><a href="/agents/${id}">${phrase(name)}</a></p>
+    <h1>${title}</h1>
+    ${content}
+  </div>`,
+});
+
+export function skillsPage(agent: Agent, from: number): Page {
+  const { id, skills } = agent;
+  const start = from < skills.length ? from : 0;
+  const title = html`From number ${count(start + 1)} of ${count(skills.length)}
+  ${start > 0 && html`<a href="/agents/${id}/skills">Back to the first</a>`}`;
+  return detailPage(agent, 'Skills', section('skills', title, skillList(id, skills, start, SKILL_ROOM)));
+}
+
+export function versionsPage(agent: Agent, versions: Versions): Page {
+  const { total, nextCursor } = versions;
+  return detailPage(
+    agent,
+    'Versions',
+    section('changes', `${count(total)} kept, the newest first`, [
+      timeline(agent.id, versions, MAX_BYTES),
+      nextCursor &&
+        html`<p>
+          <a class="button" rel="next" href="/agents/${agent.id}/versions?cursor=${nextCursor}"
+            >Older versions</a
+          >
+        </p>`,
+    ]),
+  );
+}
+
+export function cardPage(agent: Agent, text: string): Page {
+  const { id, cardUrl, findings } = agent;
+  const { markup, isWhole, anchors } = cardListing(text, findings, { name: CARD, maxBytes: MAX_BYTES });
+  return detailPage(agent, 'Agent Card', [
+    html`<p>
+      Read from ${externalLink(cardUrl)}. ${!isWhole && 'It is too long to show whole.'}
+      <a href="/v1/agents/${id}/card">Get it byte for byte</a>.
+    </p>`,
+    findings.length > 0 &&
+      section(
+        'findings',
+        html`What to fix ${tally(findings)}`,
+        checklist(findings, (finding) => anchors.get(finding)),
+      ),
+    section('card', 'The card', markup),
+  ]);
+}

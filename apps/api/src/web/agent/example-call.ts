@@ -1,0 +1,87 @@
+import { randomUUID } from 'node:crypto';
+import type { AgentInterface, ApiKeyPlace } from '@app/card';
+import { isProbed } from '@app/probe';
+import type { Agent } from '@app/registry';
+import { webUrl } from '../components/text.js';
+
+const MAX_EXAMPLE_LENGTH = 200;
+const MAX_TENANT_LENGTH = 200;
+const MAX_EXTENSIONS = 5;
+const TOKEN_KINDS = ['bearer', 'oauth2', 'openIdConnect'];
+
+/** One POST that sends an agent a message. Its URL and headers are printable ASCII, whatever the card holds. */
+export interface ExampleCall {
+  url: string;
+  headers: Record<string, string>;
+  body: object;
+  /** Stands in `body` wherever a new id is needed. No card can hold it, so a snippet may replace it. */
+  id: string;
+}
+
+export type Callee = Pick<Agent, 'skills' | 'auth' | 'requiredExtensions'> & { apiKey?: ApiKeyPlace };
+
+/** The request in the interface's own binding and version, if that is one which we know. */
+export function exampleCall(agent: Callee, endpoint: AgentInterface): ExampleCall | undefined {
+  const { binding, protocolVersion, tenant = '' } = endpoint;
+  const url = webUrl(endpoint.url);
+  if (!url || !isProbed(endpoint) || tenant.length > MAX_TENANT_LENGTH) return undefined;
+  Object.assign(url, { username: '', password: '', hash: '' });
+
+  const id = randomUUID();
+  const text = exampleText(agent);
+  const isLegacy = protocolVersion.startsWith('0.');
+  const credential = credentialOf(agent);
+  const headers = { ...headersOf(agent, isLegacy), ...credential.header };
+  for (const [name, value] of Object.entries(credential.query ?? {})) url.searchParams.append(name, value);
+  if (binding === 'JSONRPC') {
+    const body = { jsonrpc: '2.0', id: 1, ...rpcSend(endpoint, id, text) };
+    return { url: url.href, headers, body, id };
+  }
+  const prefix = isLegacy ? '/v1' : tenant && `/${encodeURIComponent(tenant.toWellFormed())}`;
+  url.pathname = `${url.pathname.replace(/\/$/, '')}${prefix}/message:send`;
+  const message = { messageId: id, role: 'ROLE_USER', [isLegacy ? 'content' : 'parts']: [{ text }] };
+  return { url: url.href, headers, body: { message }, id };
+}
+
+function rpcSend({ protocolVersion, tenant }: AgentInterface, id: string, text: string) {
+  if (protocolVersion === '0.1')
+    return {
+      method: 'tasks/send',
+      params: { id, message: { role: 'user', parts: [{ type: 'text', text }] } },
+    };
+  if (protocolVersion.startsWith('0.')) {
+    const message = { kind: 'message', messageId: id, role: 'user', parts: [{ kind: 'text', text }] };
+    return { method: 'message/send', params: { message } };
+  }
+  const message = { messageId: id, role: 'ROLE_USER', parts: [{ text }] };
+  return { method: 'SendMessage', params: { tenant: tenant || undefined, message } };
+}
+
+function exampleText({ skills }: Callee): string {
+  const examples = skills.values().flatMap((skill) => skill.examples);
+  return examples.find((text) => text.trim() && text.length <= MAX_EXAMPLE_LENGTH) ?? 'What can you do?';
+}
+
+function headersOf({ requiredExtensions }: Callee, isLegacy: boolean): Record<string, string> {
+  const extensions = requiredExtensions.filter((uri) => /^[!-~]{1,200}$/.test(uri)).slice(0, MAX_EXTENSIONS);
+  return {
+    'Content-Type': 'application/json',
+    ...(!isLegacy && { 'A2A-Version': '1.0' }),
+    ...(extensions.length > 0 && {
+      [isLegacy ? 'X-A2A-Extensions' : 'A2A-Extensions']: extensions.join(', '),
+    }),
+  };
+}
+
+/** A placeholder for one of the credentials that the card offers, by where it goes. */
+function credentialOf({ auth, apiKey }: Callee): Partial<Record<string, Record<string, string>>> {
+  if (auth.some((kind) => TOKEN_KINDS.includes(kind)))
+    return { header: { Authorization: 'Bearer YOUR_TOKEN' } };
+  if (apiKey && /^\w[\w-]{0,63}$/.test(apiKey.name)) {
+    const { location, name } = apiKey;
+    return location === 'cookie'
+      ? { header: { Cookie: `${name}=YOUR_KEY` } }
+      : { [location]: { [name]: 'YOUR_KEY' } };
+  }
+  return auth.includes('basic') ? { header: { Authorization: 'Basic YOUR_CREDENTIALS' } } : {};
+}

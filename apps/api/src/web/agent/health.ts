@@ -1,0 +1,97 @@
+import type { GetChecks } from '@app/operations';
+import { isWorking } from '@app/probe';
+import type { Health } from '@app/registry';
+import { figures, row, separated, table } from '../components/blocks.js';
+import { type Bar, chart, highest } from '../components/chart.js';
+import { mark, strip } from '../components/status.js';
+import { literal, message, time } from '../components/text.js';
+import { counted, milliseconds, percent, relativeTime, utcTime } from '../format.js';
+import { type Content, type Html, html } from '../html.js';
+import type { OutputOf } from '../output.js';
+
+type Checks = OutputOf<GetChecks>;
+
+const CHECKS_CHARTED = 20;
+/** A day with less uptime than this is drawn as a bad one. */
+const GOOD_UPTIME = 0.95;
+
+const uptimeText = (uptime: number | null) => (uptime === null ? 'unknown' : percent(uptime));
+const latencyText = (latencyMs: number | null) => (latencyMs === null ? 'unknown' : milliseconds(latencyMs));
+
+export function verdict({
+  status,
+  detail,
+  reason,
+  checkedAt,
+  since,
+  recent,
+  failedChecks,
+  testMessage,
+}: Health): Html {
+  const isSlipping = isWorking(status) && failedChecks > 0;
+  return html`<div class="notice ${status}">
+    <p class="headline">${mark(status)} ${strip(recent)}</p>
+    <p>${message(detail)}</p>
+    ${testMessage && html`<p>A test message was sent ${time(testMessage.sentAt)}. ${message(testMessage.detail)}</p>`}
+    ${isSlipping && html`<p>It has failed its last ${counted(failedChecks, 'check')}, and leaves default search at the third in a row.</p>`}
+    ${!isWorking(status) && html`<p>Default search leaves it out until its endpoint answers.</p>`}
+    <p class="faint">
+      ${separated([checkedAt && ['Checked ', time(checkedAt)], [`${status} since `, time(since)], literal(reason)], ' · ')}
+    </p>
+  </div>`;
+}
+
+export function record({ items, windows, days }: Checks): Content {
+  if (items.length === 0) return undefined;
+  const rows = items.map(({ at, status, reason, latencyMs }) =>
+    row(mark(status), time(at), literal(reason), latencyMs !== null && milliseconds(latencyMs)),
+  );
+  return html`${figures({
+      'Uptime, 24 hours': uptimeText(windows.day.uptime),
+      '7 days': uptimeText(windows.week.uptime),
+      '30 days': uptimeText(windows.month.uptime),
+      'Mean latency, 24 hours': latencyText(windows.day.latencyMs),
+    })}
+    <div class="pair">${latencyChart(items)} ${uptimeChart(days)}</div>
+    <details>
+      <summary>The last ${counted(items.length, 'check')}</summary>
+      ${table('Checks', ['Saw', 'When', 'Reason', 'Latency'], rows)}
+    </details>`;
+}
+
+function latencyChart(newestFirst: Checks['items']): Html {
+  const data = Array.from({ length: CHECKS_CHARTED }, (_, at): Bar => {
+    const check = newestFirst[CHECKS_CHARTED - 1 - at];
+    if (!check) return { value: null };
+    const { status, latencyMs } = check;
+    if (!isWorking(status)) return { value: 0, tone: status, title: `${utcTime(check.at)}: ${status}` };
+    return { value: latencyMs, title: `${utcTime(check.at)}: ${latencyText(latencyMs)}` };
+  });
+  return chart({
+    title: 'Latency by check',
+    data,
+    scale: highest(data) > 0 ? `up to ${milliseconds(highest(data))}` : 'no answer to time',
+    from: newestFirst.length < CHECKS_CHARTED ? '' : relativeTime(newestFirst.at(-1)!.at),
+    to: relativeTime(newestFirst[0]!.at),
+  });
+}
+
+function uptimeChart(days: Checks['days']): Html {
+  const data = days.map(({ date, uptime, latencyMs }): Bar =>
+    uptime === null
+      ? { value: null }
+      : {
+          value: uptime,
+          tone: uptime < GOOD_UPTIME ? 'down' : 'live',
+          title: `${date}: ${percent(uptime)} up, latency ${latencyText(latencyMs)}`,
+        },
+  );
+  return chart({
+    title: 'Uptime by day',
+    data,
+    max: 1,
+    scale: '0 to 100%',
+    from: days[0]?.date ?? '',
+    to: 'today',
+  });
+}

@@ -1,0 +1,44 @@
+import { describe, expect, it } from '@jest/globals';
+import { readCard } from '@app/card';
+import { cardLines } from './card-lines.js';
+
+const CARD = { name: 'x'.repeat(200), 'a/b~': true, skills: [{ id: 'one' }, { id: 'two', tags: 7 }] };
+
+function placeOf(text, finding) {
+  const { lines, places } = cardLines(text, [finding]);
+  return [places.get(finding), lines[places.get(finding) - 1]?.trim()];
+}
+
+describe('the place of a finding in its card', () => {
+  const SAVED = {
+    indented: JSON.stringify(CARD, null, 4),
+    minified: JSON.stringify(CARD),
+    'with a byte order mark and CRLF': `\uFEFF${JSON.stringify(CARD, null, '\t').replaceAll('\n', '\r\n')}`,
+  };
+
+  it.each(Object.keys(SAVED))('is found in a card that is %s', (way) => {
+    const at = (path) => placeOf(SAVED[way], { path });
+    expect(at('/skills/1/tags')).toEqual([10, '"tags": 7']);
+    expect(at('/a~1b~0')).toEqual([3, '"a/b~": true,']);
+    expect(at('/skills/0/tags')).toEqual([5, '{']);
+    expect(at('/version')).toEqual([1, '{']);
+    expect(at('')).toEqual([undefined, undefined]);
+  });
+
+  it("is in the publisher's own lines", () => {
+    expect(placeOf('\n{"name": "a",\n\n"skills": [{"id": 1}]}', { path: '/skills/0/id' })).toEqual([
+      4,
+      '"skills": [{"id": 1}]}',
+    ]);
+  });
+
+  it('is where reading failed, in text that is not JSON', () => {
+    const text = '{\n  "name": "a",\n  "url": nope\n}';
+    expect(placeOf(text, readCard(text).findings[0])).toEqual([3, '"url": nope']);
+  });
+
+  it('is not looked for in endless nesting', () => {
+    const text = '['.repeat(100_000) + ']'.repeat(100_000);
+    expect(cardLines(text, readCard(text).findings)).toEqual({ lines: [text], places: new Map() });
+  });
+});

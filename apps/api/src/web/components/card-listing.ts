@@ -1,0 +1,88 @@
+import { type Finding, shorten } from '@app/card';
+import { counted } from '../format.js';
+import { type Html, html, within } from '../html.js';
+import { cardLines } from './card-lines.js';
+import { mark } from './status.js';
+import { message } from './text.js';
+
+const MAX_LINE_LENGTH = 600;
+const MAX_NOTES_ON_A_LINE = 12;
+/** Shown on each side of a finding, in a card that is too long to show whole. */
+const CONTEXT_LINES = 3;
+
+export interface ListingOptions {
+  /** Keeps apart the ids of several listings on a page. */
+  name: string;
+  maxBytes: number;
+  /** Of a longer card, only the lines around its findings are shown. */
+  maxWholeLines?: number;
+}
+
+export interface CardListing {
+  markup: Html;
+  isWhole: boolean;
+  /** The fragment that leads to each finding that is shown. */
+  anchors: Map<Finding, string>;
+}
+
+/** It needs no look at the card, so another page can link to a finding's place. */
+export const noteId = (name: string, findings: Finding[], finding: Finding): string =>
+  `${name}-${findings.indexOf(finding) + 1}`;
+
+/** A card with line numbers, and each finding under its line. */
+export function cardListing(text: string, findings: Finding[], options: ListingOptions): CardListing {
+  const { name, maxBytes, maxWholeLines = Infinity } = options;
+  const { lines, places } = cardLines(text, findings);
+  const notes = Map.groupBy(places.keys(), (finding) => places.get(finding)!);
+  const idOf = (finding: Finding) => noteId(name, findings, finding);
+
+  const list = (numbers: number[]) => {
+    let last = 0;
+    const items = within(maxBytes, numbers, (number) => {
+      const gap = number > last + 1 && skipped(number - last - 1, number - 1);
+      last = number;
+      return html`${gap}${line(lines[number - 1]!, notes.get(number), idOf)}`;
+    });
+    return { items, end: numbers[items.length - 1] ?? 0 };
+  };
+
+  const all = lines.map((_, at) => at + 1);
+  const whole = text.length < maxBytes && lines.length <= maxWholeLines ? list(all) : undefined;
+  const isWhole = whole?.end === lines.length;
+  const { items, end } = isWhole
+    ? whole
+    : list(notes.size > 0 ? around(notes.keys(), all) : all.slice(0, maxWholeLines));
+  const shown = [...places].filter(([, number]) => number <= end);
+  return {
+    markup: html`<ol class="listing">
+      ${items}${end < lines.length && skipped(lines.length - end, lines.length)}
+    </ol>`,
+    isWhole,
+    anchors: new Map(shown.map(([finding]) => [finding, `#${idOf(finding)}`])),
+  };
+}
+
+function around(noted: Iterable<number>, all: number[]): number[] {
+  const wanted = new Set<number>();
+  for (const number of noted)
+    for (let near = number - CONTEXT_LINES; near <= number + CONTEXT_LINES; near++) wanted.add(near);
+  return all.filter((number) => wanted.has(number));
+}
+
+/** Its `value` makes the numbering carry on after the gap. */
+const skipped = (amount: number, last: number) =>
+  html`<li class="gap" value="${last}">${counted(amount, 'line')} not shown</li>`;
+
+function line(text: string, findings: Finding[] | undefined, idOf: (finding: Finding) => string): Html {
+  const shown = shorten(text, MAX_LINE_LENGTH);
+  if (!findings) return html`<li>${shown}</li>`;
+  const notes = findings.slice(0, MAX_NOTES_ON_A_LINE).map((finding) => note(finding, idOf(finding)));
+  // White space shows in a listing, so the formatter must add none.
+  // prettier-ignore
+  return html`<li class="noted ${findings[0]!.severity}">${shown}${notes}</li>`;
+}
+
+const note = ({ severity, message: seen, fix }: Finding, id: string) =>
+  html`<p id="${id}" class="note">
+    ${mark(severity)} ${message(seen)} <span class="faint">${message(fix)}</span>
+  </p>`;

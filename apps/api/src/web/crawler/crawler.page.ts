@@ -1,0 +1,61 @@
+import type { Settings } from '@app/config';
+import { PRODUCT_TOKEN } from '@app/egress';
+import { ratesOf, userAgentOf } from '@app/outbound';
+import { copyable, facts, section } from '../components/blocks.js';
+import { duration } from '../format.js';
+import { html } from '../html.js';
+import type { Page } from '../layout.js';
+
+export const crawlerPage = (settings: Settings): Page => ({
+  title: 'For site owners',
+  body: html`<div class="column">
+    <h1>For site owners</h1>
+    <p class="intro">
+      Rollcall is a registry of A2A agents. It came to your site because someone gave it your address, or
+      because a document that it read links to you. It looks for Agent Cards and checks that the endpoints
+      they name answer. It does not crawl your other pages.
+    </p>
+    ${section('identity', 'How to recognise it', [
+      copyable('the User-Agent', userAgentOf(settings)),
+      html`<p>Anyone can run Rollcall, and each registry acts by itself. This page describes this one.</p>`,
+    ])}
+    ${section(
+      'requests',
+      'What it requests',
+      facts({
+        First: html`<code>/robots.txt</code>, which governs every document below.`,
+        'To find agents': html`<code>/.well-known/agent-card.json</code> and <code>agent.json</code>;
+          <code>ard.json</code>, <code>ai-catalog.json</code> and <code>agent-skills/index.json</code> in the
+          same folder; your home page, <code>/llms.txt</code> and <code>/SKILL.md</code>; and the cards and
+          manifests that these link to. A site with agents is read again every
+          ${duration(settings.recrawlIntervalSeconds)}, and one without less often.`,
+        'To check one': `Its card, conditionally, and one request to its endpoint for a task that does not exist, every ${duration(settings.checkIntervalSeconds)}. An unclear answer leads to a few more requests. None carries a message, so none runs your agent.`,
+        'Only if asked':
+          "A daily test message, which your host's verified owner or this registry's operator must set up.",
+        'How fast': `Up to ${ratesOf(settings).public} requests a second to a public host, in bursts of ten at most, unless the operator has set another rate for it.`,
+      }),
+    )}
+    ${section(
+      'opt-out',
+      'How to opt out',
+      html`<p>
+          Add this to your <code>robots.txt</code>. Within a day Rollcall stops reading your site and probing
+          your endpoints, and removes your agents.
+        </p>
+        ${copyable('the robots.txt rule', `User-agent: ${PRODUCT_TOKEN}\nDisallow: /`)}
+        <p>
+          A rule for <code>*</code> keeps it from your documents too, but only one that names it stops the
+          probe of an endpoint. This registry's operator, or your host's verified owner, can override
+          robots.txt for a host.
+        </p>
+        ${facts({
+          'Slow it down': html`Answer <code>429</code> with <code>Retry-After</code>. That never counts
+            against your agent.`,
+          'Withdraw one': html`Answer <code>410</code> at the card's URL, and the agent is removed at its next
+            check.`,
+          'Take control': html`<a href="/claims">Claim your host</a> for a key that removes its agents at
+            once.`,
+        })}`,
+    )}
+  </div>`,
+});

@@ -1,0 +1,147 @@
+import type { GetStats, ListCrowdedHosts, ListImports, ListSources } from '@app/operations';
+import { figures, row, section, table } from '../components/blocks.js';
+import { shareBar } from '../components/chart.js';
+import { mark, type Tone } from '../components/status.js';
+import { literal, message, phrase, time } from '../components/text.js';
+import { count, duration } from '../format.js';
+import { type Content, type Html, html } from '../html.js';
+import type { Page } from '../layout.js';
+import type { OutputOf } from '../output.js';
+
+/** A check waits for the scheduler's tick and a free place, and a dead worker's lease takes a while to end. */
+const LATE_SECONDS = 30;
+const REFRESH_SECONDS = 3;
+
+const READ_TONES = {
+  complete: 'live',
+  partial: 'warning',
+  empty: 'warning',
+  failed: 'error',
+} satisfies Record<string, Tone>;
+
+export interface OperatorView {
+  stats: OutputOf<GetStats>;
+  imports: OutputOf<ListImports>;
+  sources: OutputOf<ListSources>;
+  crowded: OutputOf<ListCrowdedHosts>;
+  checkIntervalSeconds: number;
+}
+
+export function operatorPage(view: OperatorView): Page {
+  const { imports, sources, crowded } = view;
+  return {
+    title: 'Operator',
+    unlisted: true,
+    refreshSeconds: imports.items.some(({ state }) => state !== 'done') ? REFRESH_SECONDS : undefined,
+    body: html`<h1>Operator</h1>
+      <p class="origin">
+        This page only reads. Changes are made with the <code>rollcall</code> command or the
+        <a href="/docs">API</a>.
+      </p>
+      ${section('workers', 'Workers', workers(view))}
+      ${listed('Imports', '/v1/imports', imports, ['State', 'Started', 'Targets crawled', 'Agents listed', 'Lines rejected', 'Id'], importRow, 'Nothing has been imported. An import crawls a list of domains or URLs.')}
+      ${listed('Sources', '/v1/sources', sources, ['Last read', 'Source', 'Targets', 'Next read'], sourceRow, 'There are no sources. A source is a list of targets that is read on a schedule.')}
+      ${listed('Crowded hosts', '/v1/stats/crowded-hosts', crowded, ['Host', 'Interval', 'In effect'], crowdedRow, "Every host's request budget can meet the check interval.")}
+      ${crowded.total > 0 && html`<p class="faint">These have more agents than their request budget can check in time. The policy file can raise a host's rate.</p>`}`,
+  };
+}
+
+function workers({ stats: { agents, checks, search }, checkIntervalSeconds }: OperatorView): Html {
+  const isLate = checks.overdueSeconds > LATE_SECONDS;
+  const tone = isLate ? 'warning' : 'live';
+  return html`<div class="notice ${tone}">
+      <p class="headline">
+        ${mark(tone, isLate ? `Checks are ${duration(checks.overdueSeconds)} behind` : 'Checks are on time')}
+      </p>
+      <p>
+        ${isLate ? 'Make sure that a worker is running, and add another if this keeps growing.' : `A working agent is checked every ${duration(checkIntervalSeconds)}.`}
+      </p>
+    </div>
+    ${figures({
+      Agents: count(agents.total),
+      'Checks made': count(checks.total),
+      'Most overdue check': duration(checks.overdueSeconds),
+      'Waiting to be indexed': count(search.pending),
+      'Search mode': search.mode,
+      'Embedding model': search.encoder,
+    })}`;
+}
+
+function listed<Item>(
+  title: string,
+  route: string,
+  { items, total }: { items: Item[]; total: number },
+  headings: string[],
+  show: (item: Item) => Html,
+  none: string,
+): Html {
+  const content: Content =
+    total === 0
+      ? html`<p class="faint">${none}</p>`
+      : [
+          table(title, headings, items.map(show)),
+          items.length < total &&
+            html`<p class="faint">
+              <a href="${route}">The API</a> lists the other ${count(total - items.length)}.
+            </p>`,
+        ];
+  return section(
+    route.slice(route.lastIndexOf('/') + 1),
+    [title, total > 0 && html` <span class="amount">${count(total)}</span>`],
+    content,
+  );
+}
+
+function importRow({
+  id,
+  state,
+  createdAt,
+  total,
+  finished,
+  listed: agents,
+  rejectedTotal,
+}: OperatorView['imports']['items'][number]): Html {
+  return row(
+    mark(state === 'done' ? 'live' : 'unconfirmed', state),
+    time(createdAt),
+    [`${count(finished)} of ${count(total)}`, shareBar(total > 0 ? finished / total : 1)],
+    count(agents),
+    count(rejectedTotal),
+    html`<a class="whole" href="/v1/imports/${id}">${literal(id)}</a>`,
+  );
+}
+
+function sourceRow({
+  name,
+  url,
+  kind,
+  authoritative,
+  state,
+  lastRead,
+  nextReadAt,
+}: OperatorView['sources']['items'][number]): Html {
+  return row(
+    lastRead
+      ? html`${mark(READ_TONES[lastRead.outcome], lastRead.outcome)}
+          <p class="faint">${time(lastRead.at)}</p>`
+      : mark('unconfirmed', 'not yet'),
+    html`${name && html`<b>${phrase(name)}</b>`} ${literal(url)}
+      <span class="faint">${kind}${authoritative && ', authoritative'}</span>
+      ${lastRead?.detail && html`<p class="faint">${message(lastRead.detail)}</p>`}`,
+    lastRead && count(lastRead.total),
+    state === 'idle' ? time(nextReadAt) : state,
+  );
+}
+
+function crowdedRow({
+  host,
+  foreign,
+  intervalSeconds,
+  effectiveIntervalSeconds,
+}: OperatorView['crowded']['items'][number]): Html {
+  return row(
+    [literal(host), foreign && html` <span class="faint">named by other sites' cards</span>`],
+    duration(intervalSeconds),
+    mark('warning', duration(effectiveIntervalSeconds)),
+  );
+}

@@ -1,0 +1,94 @@
+import type { Status } from '@app/probe';
+import type { SearchResults } from '@app/search';
+import { mark } from '../components/status.js';
+import { phrase } from '../components/text.js';
+import { count } from '../format.js';
+import { type Content, type Html, html, within } from '../html.js';
+import type { Filter, SearchState } from './search-state.js';
+
+type Facets = NonNullable<SearchResults['facets']>;
+
+export const FACET_VALUES = 6;
+/** Every link repeats the search text, which may be long. */
+const MAX_FACET_BYTES = 2500;
+
+const LABELS: Partial<Record<string, string>> = {
+  status: 'Status',
+  tag: 'Tag',
+  protocolVersion: 'A2A version',
+  binding: 'Binding',
+  auth: 'Authentication',
+  capability: 'Capability',
+  host: 'Host',
+  skill: 'Skill',
+  inputMode: 'Accepts',
+  outputMode: 'Produces',
+  signed: 'Signed card',
+  ownerVerified: 'Verified owner',
+};
+
+const LISTED = ['status', 'tag', 'protocolVersion', 'binding', 'auth', 'capability', 'host'] as const;
+const FLAGS = ['ownerVerified', 'signed'] as const;
+
+interface Choice {
+  filter: Filter;
+  label: Content;
+  amount: number;
+}
+
+export function facetList(state: SearchState, facets: Facets): Html {
+  const choices = (name: keyof Facets): Choice[] =>
+    facets[name]
+      // In a URL, a comma would make two values of one.
+      .filter(({ value }) => !value.includes(','))
+      .map(({ value, count: amount }) => ({
+        filter: [name, value],
+        label: name === 'status' ? mark(value as Status) : phrase(value, 40),
+        amount,
+      }));
+  const trust = FLAGS.flatMap(choices)
+    .filter(({ filter }) => filter[1] === 'true')
+    .map((choice) => ({ ...choice, label: LABELS[choice.filter[0]] }));
+  return html`${LISTED.map((name) => group(state, LABELS[name], choices(name)))}${group(state, 'Trust', trust)}`;
+}
+
+function group(state: SearchState, title: Content, choices: Choice[]): Content {
+  const link = ({ filter, label, amount }: Choice) => {
+    const isOn = state.has(filter);
+    return html`<li>
+      <a
+        href="${isOn ? state.removing(filter) : state.adding(filter)}"
+        rel="nofollow"
+        aria-current="${String(isOn)}"
+        >${label} <span class="amount">${count(amount)}</span></a
+      >
+    </li>`;
+  };
+  return (
+    choices.length > 0 &&
+    html`<div>
+      <h3>${title}</h3>
+      <ul>
+        ${within(MAX_FACET_BYTES, choices, link)}
+      </ul>
+    </div>`
+  );
+}
+
+/** The filters in force, each as a link that lifts it. */
+export function chosenFilters(state: SearchState): Content {
+  const chips = state.filters.map(
+    ([name, value]) =>
+      html`<a class="chip" href="${state.removing([name, value])}"
+        ><span class="unseen">Remove the filter</span>
+        <span class="faint">${LABELS[name] ?? name}</span> ${phrase(value, 40)}
+        <span aria-hidden="true">×</span></a
+      >`,
+  );
+  return (
+    chips.length > 0 &&
+    html`<p class="chips">
+      ${chips} ${chips.length > 1 && html`<a href="${state.unfiltered}">Clear all</a>`}
+    </p>`
+  );
+}

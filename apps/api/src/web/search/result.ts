@@ -1,0 +1,36 @@
+import type { SearchItem } from '@app/search';
+import { isWorking } from '@app/probe';
+import { workingInterface } from '../../skills/working-interface.js';
+import { separated } from '../components/blocks.js';
+import { mark, strip } from '../components/status.js';
+import { literal, message, paragraph, phrase, time } from '../components/text.js';
+import { milliseconds } from '../format.js';
+import { type Html, html } from '../html.js';
+
+export function result(item: SearchItem): Html {
+  const { id, name, host, description, health, matchedSkills, trust } = item;
+  const [skill] = matchedSkills;
+  const version = workingInterface(item.interfaces)?.protocolVersion;
+  const traits = [
+    version && ['A2A ', phrase(version, 12)],
+    ...[...item.auth, ...item.payment].slice(0, 2).map((kind) => phrase(kind, 20)),
+    trust.ownerVerified && 'verified owner',
+    trust.signature === 'verified' && 'signed',
+  ];
+  const latency = isWorking(health.status) && health.latencyMs !== null && milliseconds(health.latencyMs);
+  return html`<li class="result">
+    <div>
+      <h3><a href="/agents/${id}">${phrase(name, 80)}</a></h3>
+      <p class="origin">${separated([literal(host, 80), ...traits], ' · ')}</p>
+      ${paragraph(description, 220)}
+      ${skill && html`<p class="match"><span class="label">Skill</span> <b>${phrase(skill.name || skill.id, 60)}</b> ${phrase(skill.description, 110)}</p>`}
+      ${!isWorking(health.status) && html`<p class="why"><span class="label">Why</span> ${message(health.detail)}</p>`}
+    </div>
+    <div class="pulse">
+      ${mark(health.status)} ${strip(health.recent)}
+      <span class="faint"
+        >${separated([latency, health.checkedAt ? time(health.checkedAt) : 'not checked yet'], ' · ')}</span
+      >
+    </div>
+  </li>`;
+}

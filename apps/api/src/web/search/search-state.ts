@@ -1,0 +1,81 @@
+import { SearchAgents } from '@app/operations';
+
+const PARAMETERS = Object.keys(SearchAgents.spec.input.shape);
+const NOT_FILTERS = ['q', 'cursor', 'limit', 'facets', 'facetLimit'];
+/** The filters that take several values. Any other has one, which a new choice replaces. */
+const LISTS = ['tag', 'capability', 'status', 'anySkill', 'anyTag', 'anyDomain'];
+
+export type Filter = [name: string, value: string];
+
+/** A search as its URL states it, and the URLs of the searches one step away. */
+export class SearchState {
+  /** Names that search does not take. Shared links gather these, so they are no error. */
+  readonly ignored: string[];
+  private readonly given: Filter[];
+
+  constructor(query: Record<string, unknown>) {
+    this.ignored = Object.keys(query).filter((name) => !PARAMETERS.includes(name));
+    this.given = PARAMETERS.flatMap((name) =>
+      [query[name]]
+        .flat()
+        .filter((value) => typeof value === 'string')
+        .flatMap((value) => (LISTS.includes(name) ? value.split(',') : [value]))
+        .filter((value) => value.trim())
+        .map((value): Filter => [name, name === 'q' ? value : value.trim()]),
+    );
+  }
+
+  get q(): string {
+    return this.given.find(([name]) => name === 'q')?.[1] ?? '';
+  }
+
+  get filters(): Filter[] {
+    return this.given.filter(([name]) => !NOT_FILTERS.includes(name));
+  }
+
+  get isFirstPage(): boolean {
+    return !this.given.some(([name]) => name === 'cursor');
+  }
+
+  get input(): Record<string, string> {
+    const byName = Map.groupBy(this.given, ([name]) => name);
+    return Object.fromEntries(
+      Array.from(byName, ([name, all]) => [name, all.map(([, value]) => value).join()]),
+    );
+  }
+
+  has([name, value]: Filter): boolean {
+    return this.given.some((given) => given[0] === name && given[1] === value);
+  }
+
+  /** The first page with this filter added. */
+  adding(filter: Filter): string {
+    const [name] = filter;
+    return name === 'status' || !LISTS.includes(name) ? this.setting(filter) : this.href(() => true, filter);
+  }
+
+  /** The first page with this as the only value of its name. */
+  setting(filter: Filter): string {
+    return this.href(([name]) => name !== filter[0], filter);
+  }
+
+  removing([name, value]: Filter): string {
+    return this.href((given) => given[0] !== name || given[1] !== value);
+  }
+
+  get unfiltered(): string {
+    return this.href(([name]) => name === 'q');
+  }
+
+  get firstPage(): string {
+    return this.href(() => true);
+  }
+
+  private href(keep: (filter: Filter) => boolean, ...added: Filter[]): string {
+    const kept = this.given.filter((filter) => filter[0] !== 'cursor' && keep(filter));
+    return searchHref(...kept, ...added);
+  }
+}
+
+export const searchHref = (...filters: Filter[]): string =>
+  filters.length > 0 ? `/?${new URLSearchParams(filters).toString()}` : '/';

@@ -1,0 +1,118 @@
+import { isWorking, STATUSES } from '@app/probe';
+import type { Problem } from '@app/problem';
+import type { SearchResults } from '@app/search';
+import { copyable, refusal, separated } from '../components/blocks.js';
+import { literal } from '../components/text.js';
+import { counted } from '../format.js';
+import { type Content, type Html, html } from '../html.js';
+import type { Page } from '../layout.js';
+import { targetForm } from '../submit/submit.page.js';
+import { chosenFilters, facetList } from './facets.js';
+import { result } from './result.js';
+import type { SearchState } from './search-state.js';
+
+const NOT_WORKING = STATUSES.filter((status) => !isWorking(status)).join();
+
+export function searchPage(state: SearchState, results: SearchResults): Page {
+  const { items, total, facets, nextCursor } = results;
+  const hasStatus = state.filters.some(([name]) => name === 'status');
+  const summary =
+    total > 0
+      ? counted(total, hasStatus ? 'agent' : 'working agent')
+      : hasStatus
+        ? 'No agent matches'
+        : 'No working agent matches';
+  return frame(
+    state,
+    html`<div class="found">
+        <div class="summary">
+          <h2 data-announce>${summary}</h2>
+          ${hiddenNote(state, results.hidden)}
+        </div>
+        ${chosenFilters(state)} ${ignoredNote(state)}
+        ${
+          total > 0
+            ? html`<ol class="results">
+                ${items.map(result)}
+              </ol>`
+            : advice(state)
+        }
+        <p class="actions">
+          ${!state.isFirstPage && html`<a class="button" href="${state.firstPage}">First page</a>`}
+          ${nextCursor && html`<a class="button" rel="next" href="${state.setting(['cursor', nextCursor])}">Next page</a>`}
+        </p>
+      </div>
+      ${facets && total > 0 && html`<nav id="filters" class="facets" aria-label="Filters">${facetList(state, facets)}</nav>`}`,
+  );
+}
+
+export const refusedSearchPage = (state: SearchState, problem: Problem): Page =>
+  frame(
+    state,
+    html`<div class="found">
+      ${refusal(problem)} ${chosenFilters(state)}
+      <p><a href="${state.isFirstPage ? '/' : state.firstPage}">Start again</a></p>
+    </div>`,
+  );
+
+export const emptyRegistryPage = (state: SearchState, publicUrl: string): Page =>
+  frame(
+    state,
+    html`<div class="blank">
+      <h2 data-announce>No agents are listed yet</h2>
+      <p>
+        Nothing is crawled until someone asks. Give a domain that publishes an Agent Card, and Rollcall reads
+        the card and checks the endpoint behind it.
+      </p>
+      ${targetForm()}
+      <p>Or from a terminal:</p>
+      ${copyable('the command', `curl '${publicUrl}/v1/submissions?wait=30' \\\n  -d '{"target": "example.com"}'`)}
+    </div>`,
+  );
+
+/** The script replaces `#results` as the visitor types, so the filters' hidden fields are inside it. */
+function frame(state: SearchState, content: Html): Page {
+  return {
+    title: state.q || 'Find an agent that works',
+    section: '/',
+    body: html`<h1 class="lead">Find an agent that works</h1>
+      <form id="search" class="search" role="search" action="/">
+        <input
+          type="search"
+          name="q"
+          value="${state.q}"
+          aria-label="Search agents"
+          aria-keyshortcuts="/"
+          placeholder="A need in your own words, a name or a domain"
+          dir="auto"
+          autocomplete="off"
+        />
+        <button class="primary">Search</button>
+      </form>
+      <div id="results" class="search-layout">
+        ${state.filters.map(([name, value]) => html`<input type="hidden" form="search" name="${name}" value="${value}" />`)}
+        ${content}
+      </div>`,
+  };
+}
+
+function hiddenNote(state: SearchState, hidden = 0): Content {
+  const href = state.setting(['status', NOT_WORKING]);
+  return html`${hidden > 0 && html`<a href="${href}" rel="nofollow">${counted(hidden, 'more is', 'more are')} hidden as not working</a>`}
+    <a class="to-filters" href="#filters">Filters</a>`;
+}
+
+const ignoredNote = ({ ignored }: SearchState): Content =>
+  ignored.length > 0 &&
+  html`<p class="faint">
+    Ignored, since search has no such parameter:
+    ${separated(ignored.slice(0, 5).map((name) => literal(name, 40)))}.
+  </p>`;
+
+const advice = (state: SearchState): Html =>
+  html`<p class="nothing">
+    Try other
+    words${state.filters.length > 0 && html`, or <a href="${state.unfiltered}">search without filters</a>`}.
+    If the agent is yours,
+    <a href="/submit">find out why it is not listed</a>.
+  </p>`;

@@ -1,0 +1,67 @@
+import type { Submission } from '@app/crawl';
+import { isWorking } from '@app/probe';
+import type { Tone } from '../components/status.js';
+import { count, counted } from '../format.js';
+
+export interface Outcome {
+  tone: Tone;
+  headline: string;
+  detail: string;
+}
+
+/** The answer to the publisher's question, in two sentences. */
+export function outcomeOf({ state, kind, target, agents, findings }: Submission): Outcome {
+  if (state === 'queued')
+    return {
+      tone: 'unconfirmed',
+      headline: 'Waiting for its turn',
+      detail: 'The crawl starts as soon as a worker and the site have room for it.',
+    };
+  if (state === 'running')
+    return {
+      tone: 'unconfirmed',
+      headline: 'Reading the site',
+      detail: 'Each address shows below as its answer comes in.',
+    };
+
+  if (target === null) {
+    const detail =
+      'Only its text was checked. Publish it and give its domain to have the endpoint checked too.';
+    if (findings.some(({ severity }) => severity === 'error'))
+      return {
+        tone: 'error',
+        headline: 'This card has errors',
+        detail: 'A caller who follows it would fail.',
+      };
+    return {
+      tone: 'live',
+      headline: findings.length > 0 ? 'This card has no errors' : 'This card passes every rule',
+      detail,
+    };
+  }
+
+  if (agents.length === 0)
+    return {
+      tone: 'error',
+      headline: kind === 'submission' ? 'No agent was listed' : 'No agent was found',
+      detail: 'The checklist says why, and what to change.',
+    };
+
+  const working = agents.filter(({ health }) => isWorking(health.status)).length;
+  const found = `${counted(agents.length, 'agent')} ${kind === 'submission' ? 'listed' : 'found'}`;
+  if (working < agents.length) {
+    return {
+      tone: 'warning',
+      headline: `${found}, but ${agents.length === 1 ? 'it is' : `${count(agents.length - working)} of them`} not shown to work`,
+      detail: 'Default search leaves out an agent until its endpoint answers.',
+    };
+  }
+  return {
+    tone: 'live',
+    headline: `${found} and working`,
+    detail:
+      kind === 'submission'
+        ? 'Search finds it now, and Rollcall keeps checking it.'
+        : 'This was only a check, and listed nothing.',
+  };
+}

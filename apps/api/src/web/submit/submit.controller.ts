@@ -1,0 +1,68 @@
+import { Controller, Get, Post, Req, Res } from '@nestjs/common';
+import type { NodeResponse } from '@nestjs/platform-node';
+import type { Caller } from '@app/access';
+import { Settings } from '@app/config';
+import type { Submission } from '@app/crawl';
+import { GetCard, GetSubmission, SubmitTarget, ValidateAgent } from '@app/operations';
+import { Access, type AdmittedRequest } from '../../http/access.guard.js';
+import { publicUrlOf } from '../../http/public-url.js';
+import { type Fields, Form } from '../form.js';
+import { Pages } from '../pages.js';
+import { MAX_CARDS_SHOWN, reportPage, reportPath } from './report.page.js';
+import { submitPage } from './submit.page.js';
+
+@Controller()
+export class SubmitPageController {
+  constructor(
+    private readonly pages: Pages,
+    private readonly settings: Settings,
+    private readonly submitTarget: SubmitTarget,
+    private readonly validateAgent: ValidateAgent,
+    private readonly getSubmission: GetSubmission,
+    private readonly getCard: GetCard,
+  ) {}
+
+  @Get('submit')
+  @Access('read')
+  form(@Req() { query: { target } }: AdmittedRequest, @Res() response: NodeResponse) {
+    this.pages.send(response, submitPage(typeof target === 'string' ? { target } : {}));
+  }
+
+  @Post('submit')
+  @Access(SubmitTarget.spec.access)
+  submit(@Form() fields: Fields, @Req() { caller }: AdmittedRequest, @Res() response: NodeResponse) {
+    const { target, card, intent } = fields;
+    const answer = async () => {
+      const submission =
+        intent === 'check' || card !== undefined
+          ? await this.validateAgent.run({ input: { target, card }, caller })
+          : await this.submitTarget.run({ input: { target }, caller });
+      this.pages.redirect(response, reportPath(submission));
+    };
+    return this.pages.orRetry(response, answer, (problem) => submitPage(fields, problem));
+  }
+
+  @Get('reports/:id')
+  @Access(GetSubmission.spec.access)
+  async report(@Req() request: AdmittedRequest, @Res() response: NodeResponse) {
+    const { caller, params, query } = request;
+    const submission = await this.getSubmission.run({ input: params, caller });
+    const page = reportPage({
+      submission: { ...submission, repeated: 'repeated' in query },
+      cards: [...submission.cards, ...(await this.listedCards(submission, caller))],
+      publicUrl: publicUrlOf(request, this.settings),
+    });
+    this.pages.send(response, page);
+  }
+
+  /** A report holds no text of the cards that it listed, since their agents do. */
+  private listedCards({ agents }: Submission, caller: Caller) {
+    const faulty = agents.filter(({ id, findings }) => id && findings.some(({ path }) => path));
+    return Promise.all(
+      faulty.slice(0, MAX_CARDS_SHOWN).map(async ({ id, cardUrl }) => ({
+        url: cardUrl,
+        text: new TextDecoder().decode(await this.getCard.run({ input: { id }, caller })),
+      })),
+    );
+  }
+}

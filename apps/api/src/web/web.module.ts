@@ -1,0 +1,28 @@
+import { Module } from '@nestjs/common';
+import { OperationsModule } from '@app/operations';
+import { AgentPageController } from './agent/agent.controller.js';
+import { AssetsController } from './assets.controller.js';
+import { ClaimPageController } from './claim/claim.controller.js';
+import { CrawlerPageController } from './crawler/crawler.controller.js';
+import { OperatorPageController } from './operator/operator.controller.js';
+import { OverviewPageController } from './overview/overview.controller.js';
+import { Pages } from './pages.js';
+import { SearchPageController } from './search/search.controller.js';
+import { SubmitPageController } from './submit/submit.controller.js';
+
+@Module({
+  imports: [OperationsModule],
+  controllers: [
+    AgentPageController,
+    AssetsController,
+    ClaimPageController,
+    CrawlerPageController,
+    OperatorPageController,
+    OverviewPageController,
+    SearchPageController,
+    SubmitPageController,
+  ],
+  providers: [Pages],
+  exports: [Pages],
+})
+export class WebModule {}

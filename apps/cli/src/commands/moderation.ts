@@ -1,0 +1,89 @@
+import type { CreateBlock, ListAudit, PurgeVersions } from '@app/operations';
+import { plural, signal, stamp, when } from '../terminal/style.js';
+import { agentSummary } from '../views/agent.js';
+import { callOf, group, type Item, listing, type Reply, task } from './task.js';
+
+type Block = Reply<typeof CreateBlock>;
+type AuditEntry = Item<typeof ListAudit>;
+
+const remove = task('remove <agent>', 'remove an agent, so that no crawl lists it again', {
+  examples: ['remove https://example.com/.well-known/agent-card.json'],
+  run: (client, input) =>
+    callOf('DELETE /v1/agents/:agentId')(client, input).then(() => ({ id: input.agentId as string })),
+  view: ({ id }) => `Removed. To undo: rollcall restore ${id}`,
+});
+
+const restore = task('restore <id>', 'list a removed agent again', {
+  examples: ['restore $ID'],
+  run: 'POST /v1/agents/:id/restore',
+  view: agentSummary,
+});
+
+const purge = task<Reply<typeof PurgeVersions>>(
+  'purge <agent>',
+  'erase all but the current version of a card',
+  {
+    examples: ['purge example.com'],
+    run: 'DELETE /v1/agents/:agentId/versions',
+    view: ({ purged }) => `Erased ${plural(purged, 'version')}.`,
+  },
+);
+
+const blocks = group(
+  'blocks',
+  'block hosts, domains or agents',
+  listing<Block>('list', 'list blocks', {
+    examples: ['blocks'],
+    path: '/v1/blocks',
+    none: 'No blocks.',
+    columns: [
+      ['id', ({ id }) => id],
+      ['kind', ({ kind }) => kind],
+      ['blocked', ({ value }) => value, 'cut'],
+      ['reason', ({ reason }) => reason, 'cut', 'optional'],
+      ['added', ({ createdAt }) => when(createdAt), 'optional'],
+    ],
+  }),
+  task<Block>('add', 'block one host, domain or agent', {
+    options: {
+      '--host <host>': 'one host, on every port',
+      '--domain <domain>': 'a name and every name under it',
+      '--agent <agent>': 'one agent',
+      '--reason <text>': 'a note for moderators',
+    },
+    examples: ["blocks add --domain spam.example --reason 'Keyword stuffing'"],
+    run: 'POST /v1/blocks',
+    view: ({ id, kind, value }) => `Blocked the ${kind} ${value}.\nTo undo: rollcall blocks remove ${id}`,
+  }),
+  task('remove <id>', 'lift a block, which lists its agents again', {
+    examples: ['blocks remove $ID'],
+    run: 'DELETE /v1/blocks/:id',
+    view: () => 'The block is lifted.',
+  }),
+);
+
+function actorOf({ actor }: AuditEntry): string {
+  if (actor.kind === 'key') return `key ${actor.name}`;
+  return actor.kind === 'owner' ? `owner ${actor.host}` : actor.kind;
+}
+
+const detailsOf = ({ details }: AuditEntry) =>
+  Object.entries(details)
+    .sort(([a], [b]) => Number(a === 'id') - Number(b === 'id'))
+    .map(([name, value]) => `${name}=${typeof value === 'string' ? value : JSON.stringify(value)}`)
+    .join(' ');
+
+const audit = listing<AuditEntry>('audit', 'list what admins and owners have done', {
+  examples: ['audit --limit 100'],
+  path: '/v1/audit',
+  none: 'Nothing has been done yet.',
+  columns: [
+    ['time', ({ at }) => stamp(at)],
+    ['actor', actorOf, 'cut'],
+    ['action', ({ action }) => action],
+    ['outcome', ({ outcome }) => signal(outcome ?? 'pending'), 'cut'],
+    ['details', detailsOf, 'cut'],
+  ],
+});
+
+export const moderationCommands = [remove, restore, purge, blocks, audit];

@@ -1,0 +1,110 @@
+import type { GetClaim, GetRobots, SetTestMessage } from '@app/operations';
+import { fields, paragraphs, prose } from '../terminal/layout.js';
+import { signal, when } from '../terminal/style.js';
+import { group, listing, type Reply, task } from './task.js';
+
+type Claim = Reply<typeof GetClaim> & { key?: string };
+type TestMessage = Reply<typeof SetTestMessage>;
+
+const claimView = ({ id, host, state, detail, proof, expiresAt, key }: Claim) =>
+  paragraphs(
+    fields({
+      Claim: id,
+      Host: host,
+      State: signal(state),
+      Found: detail,
+      Token: proof.token,
+      'TXT record': proof.dnsName,
+      File: proof.fileUrl,
+      Expires: when(expiresAt),
+      Key: key,
+    }),
+    key &&
+      prose(
+        "The key is shown only now. Once the claim is verified, set it as ROLLCALL_TOKEN to act as the host's owner.",
+      ),
+    state === 'pending' &&
+      `Publish the token in the ${proof.dnsName ? 'TXT record or the ' : ''}file, then run:\n  rollcall claims verify ${id}`,
+  );
+
+const claims = group(
+  'claims',
+  'prove that you own a host',
+  listing<Claim>('list', 'list claims', {
+    options: { '--host <host>': 'only those of this host' },
+    examples: ['claims'],
+    path: '/v1/claims',
+    none: 'No claims.',
+    columns: [
+      ['id', ({ id }) => id],
+      ['state', ({ state }) => signal(state)],
+      ['host', ({ host }) => host, 'cut'],
+      ['checked', ({ checkedAt }) => when(checkedAt), 'optional'],
+    ],
+  }),
+  task('add <host>', 'claim a host, and get a token to publish on it', {
+    examples: ['claims add agents.example.com'],
+    run: 'POST /v1/claims',
+    view: claimView,
+  }),
+  task('show <id>', 'show a claim', {
+    examples: ['claims show $ID'],
+    run: 'GET /v1/claims/:id',
+    view: claimView,
+  }),
+  task<Claim>('verify <id>', 'have the published token looked for', {
+    examples: ['claims verify $ID'],
+    run: 'POST /v1/claims/:id/verify',
+    view: claimView,
+    failed: ({ state }) => state !== 'verified',
+  }),
+  task('remove <id>', 'end a claim, with its key and webhooks', {
+    examples: ['claims remove $ID'],
+    run: 'DELETE /v1/claims/:id',
+    view: () => 'The claim has ended.',
+  }),
+);
+
+const outcomeOf = ({ result }: TestMessage) =>
+  signal(result ? (result.replied ? 'replied' : 'failed') : 'pending');
+
+const testMessages = group(
+  'test-messages',
+  'have a message sent daily to your agent',
+  listing<TestMessage>('list', 'list test messages and their results', {
+    examples: ['test-messages'],
+    path: '/v1/test-messages',
+    none: 'No test messages.',
+    columns: [
+      ['id', ({ id }) => id],
+      ['outcome', outcomeOf],
+      ['endpoint', ({ url }) => url, 'cut'],
+      ['detail', ({ result }) => result?.detail, 'cut', 'optional'],
+      ['text', ({ text }) => text, 'cut', 'optional'],
+    ],
+  }),
+  task<TestMessage>('set <agent> <text>', "set an endpoint's message, with its owner's key", {
+    options: { '--url <url>': "which of the agent's endpoints", '--tenant <tenant>': 'which of its tenants' },
+    examples: ["test-messages set example.com 'Where is parcel 1?'"],
+    run: 'POST /v1/test-messages',
+    view: ({ id, url, tenant, text }) => fields({ Id: id, Endpoint: url, Tenant: tenant, Text: text }),
+  }),
+  task('remove <id>', 'stop sending a test message', {
+    examples: ['test-messages remove $ID'],
+    run: 'DELETE /v1/test-messages/:id',
+    view: () => 'The test message is deleted.',
+  }),
+);
+
+const robots = task<Reply<typeof GetRobots>>(
+  'robots [obey|ignore]',
+  'show or set whether your robots.txt binds Rollcall',
+  {
+    examples: ['robots', 'robots ignore'],
+    run: (client, { 'obey|ignore': choice }) =>
+      client.call(choice ? 'POST' : 'GET', '/v1/robots', { robots: choice }),
+    view: ({ host, robots }) => `Rollcall ${robots}s the robots.txt of ${host}.`,
+  },
+);
+
+export const owningCommands = [claims, testMessages, robots];

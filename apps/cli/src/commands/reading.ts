@@ -1,0 +1,115 @@
+import type { GetStats } from '@app/operations';
+import type { Agent } from '@app/registry';
+import type { SearchItem, SearchResults } from '@app/search';
+import type { Page } from '../client/pages.js';
+import { fields, paragraphs } from '../terminal/layout.js';
+import { count, duration, plural, signal, when } from '../terminal/style.js';
+import { AGENT_COLUMNS, agentView } from '../views/agent.js';
+import { listView } from '../views/list.js';
+import { listing, pagesOf, PAGING_OPTIONS, type Reply, task } from './task.js';
+
+const WHERE_OPTIONS = {
+  '--host <host>': 'the host that serves the card',
+  '--any-domain <list>': 'one of these hosts, or a host under one of these domains',
+};
+
+const resultsView = listView<SearchItem>({
+  none: 'No agent matches. Only working ones are searched, unless --status says otherwise.',
+  columns: [
+    ...AGENT_COLUMNS,
+    ['skill', ({ matchedSkills }) => matchedSkills[0]?.name, 'cut'],
+    ['id', ({ id }) => id, 'optional'],
+    ['description', ({ description }) => description, 'cut', 'optional'],
+  ],
+});
+
+function facetsView({ facets }: Partial<SearchResults>): string {
+  const counted = Object.entries(facets ?? {}).map(([name, values]): [string, string] => [
+    name,
+    values.map((facet) => `${facet.value} (${count(facet.count)})`).join(', '),
+  ]);
+  return fields(Object.fromEntries(counted));
+}
+
+const search = task<Page<SearchItem>>('search [words...]', 'find working agents by what they can do', {
+  options: {
+    '--skill <skill>': "a skill's id, name or tag",
+    '--any-skill <list>': 'one of these skills',
+    '--tag <list>': 'all of these tags',
+    '--any-tag <list>': 'one of these tags',
+    ...WHERE_OPTIONS,
+    '--status <list>': 'statuses, or "all" (default live,protected)',
+    '--protocol-version <version>': 'an A2A version, such as 1.0',
+    '--binding <binding>': 'JSONRPC, HTTP+JSON or another',
+    '--input-mode <type>': 'a media type that it accepts',
+    '--output-mode <type>': 'a media type that it produces',
+    '--capability <list>': 'all of these, such as streaming',
+    '--auth <kind>': 'apiKey, bearer, oauth2 and so on, or "none"',
+    '--signed': 'the card has a signature',
+    '--no-signed': 'it has none',
+    '--owner-verified': "the host's owner is verified",
+    '--no-owner-verified': 'the owner is not',
+    '--facets': "also count the results by each filter's values",
+    '--facet-limit <count>': 'the most values of one facet',
+    '--include <what>': '"card" adds a callable card to each --json result',
+    '--as <version>': 'the A2A version of that card',
+    ...PAGING_OPTIONS,
+  },
+  examples: ['search refund an order', 'search --skill translate --auth none', 'search invoices --json'],
+  run: (client, { words, ...input }) => pagesOf<SearchItem>('/v1/search')(client, { q: words, ...input }),
+  view: (results) => paragraphs(resultsView(results), facetsView(results)),
+});
+
+const agents = listing<Agent>('agents', 'list agents in every status', {
+  options: {
+    '--status <list>': 'only these statuses',
+    ...WHERE_OPTIONS,
+    '--name <text>': 'part of the name',
+    '--identifier <id>': "its identifier in its publisher's manifest",
+    '--listed-after <time>': 'an ISO 8601 date or time',
+    '--changed-after <time>': 'an ISO 8601 date or time',
+  },
+  examples: ['agents --status broken,down', 'agents --host example.com --all'],
+  path: '/v1/agents',
+  none: 'No agents.',
+  columns: [
+    ...AGENT_COLUMNS,
+    ['reason', ({ health }) => health.reason, 'cut'],
+    ['id', ({ id }) => id, 'optional'],
+    ['checked', ({ health }) => when(health.checkedAt), 'optional'],
+  ],
+});
+
+const show = task('show <agent>', 'show what an agent does, and whether it works', {
+  examples: ['show example.com', "show 'Parcel Tracker' --json"],
+  run: 'GET /v1/agents/:agentId',
+  view: agentView,
+});
+
+type Status = { url: string; status: string; missing: string[] } & Partial<Reply<typeof GetStats>>;
+
+const status = task<Status>('status', 'show whether the registry is ready and keeping up', {
+  examples: ['status'],
+  async run(client) {
+    const readiness = await client.read<Status>(await client.send('GET', '/readyz', { tolerate: 503 }));
+    const stats = readiness.missing.includes('postgres') ? {} : await client.call<object>('GET', '/v1/stats');
+    return { ...readiness, url: client.url, ...stats };
+  },
+  failed: ({ missing }) => missing.length > 0,
+  view: ({ url, status, missing, agents, checks, search }) =>
+    fields({
+      Registry: `${url} is ${signal(status)}`,
+      Missing: missing.join(', '),
+      Agents: Object.entries(agents ?? {})
+        .filter(([word, number]) => word === 'total' || number > 0)
+        .map(([word, number]) => `${count(number)} ${word === 'total' ? 'in all' : signal(word)}`)
+        .join(', '),
+      Checks:
+        checks &&
+        `${count(checks.total)} made, ${checks.overdueSeconds >= 1 ? `${duration(checks.overdueSeconds)} behind` : 'on time'}`,
+      Search:
+        search && `${search.mode}, model ${search.encoder}, ${plural(search.pending, 'agent')} to index`,
+    }),
+});
+
+export const readingCommands = [search, show, agents, status];

@@ -1,0 +1,96 @@
+import { Failure } from '#launcher/failure.js';
+import type { Source } from '@app/crawl';
+import { EXIT } from '../exit-code.js';
+import type { Input } from '../rest-client.js';
+import { fields, paragraphs } from '../terminal/layout.js';
+import { count, duration, plural, signal, when } from '../terminal/style.js';
+import { rejectionsView } from '../views/import.js';
+import { group, listing, task } from './task.js';
+
+function sourceView({ lastRead, ...source }: Source): string {
+  return paragraphs(
+    fields({
+      Source: source.id,
+      Name: source.name,
+      URL: source.url,
+      Kind: [source.kind, source.authoritative && 'authoritative', source.trusted && 'trusted']
+        .filter(Boolean)
+        .join(', '),
+      State: `${source.state}, read every ${duration(source.intervalSeconds)}`,
+      'Last read':
+        lastRead && `${signal(lastRead.outcome)}, ${plural(lastRead.total, 'target')}, ${when(lastRead.at)}`,
+      Why: lastRead?.detail,
+      Import: lastRead?.importId,
+    }),
+    lastRead && rejectionsView(lastRead),
+  );
+}
+
+function parsed(name: string, text: Input[string]): object | undefined {
+  try {
+    return typeof text === 'string' ? (JSON.parse(text) as object) : undefined;
+  } catch {
+    throw new Failure(
+      `--${name} takes a JSON object. "rollcall sources add --help" has an example.`,
+      EXIT.usage,
+    );
+  }
+}
+
+export const sourcesCommand = group(
+  'sources',
+  'manage lists that are read on a schedule',
+  listing<Source>('list', 'list sources', {
+    examples: ['sources'],
+    path: '/v1/sources',
+    none: 'No sources.',
+    columns: [
+      ['id', ({ id }) => id],
+      ['source', ({ name, url }) => name ?? url, 'cut'],
+      ['read', ({ lastRead, state }) => signal(lastRead?.outcome ?? state)],
+      ['targets', ({ lastRead }) => lastRead && count(lastRead.total), 'number', 'optional'],
+      ['kind', ({ kind }) => kind, 'optional'],
+      ['next', ({ nextReadAt }) => when(nextReadAt), 'optional'],
+    ],
+  }),
+  task<Source>('add <url>', 'add a source', {
+    options: {
+      '--kind <kind>': 'list (default), manifest, ard, json or jsonl',
+      '--name <name>': 'a label',
+      '--interval-seconds <seconds>': 'how often to read it (default 86400)',
+      '--authoritative': 'remove the agents that leave it',
+      '--trusted': 'let it name addresses in the allowed networks',
+      '--column <name>': 'list: the column of targets',
+      '--items-field <path>': 'json: where the array is',
+      '--url-field <path>': 'json, jsonl: where an item has its target',
+      '--filter <json>': 'json, jsonl: the values that an item must have',
+      '--paging <json>': 'json, jsonl: how to ask for the next page',
+    },
+    examples: [
+      'sources add https://wiki.example/agents.txt --authoritative',
+      `sources add $URL --kind json --paging '{"by": "offset"}'`,
+    ],
+    run: (client, { filter, paging, ...input }) =>
+      client.call('POST', '/v1/sources', {
+        ...input,
+        filter: parsed('filter', filter),
+        paging: parsed('paging', paging),
+      }),
+    view: sourceView,
+  }),
+  task('show <id>', 'show a source and its last read', {
+    examples: ['sources show $ID'],
+    run: 'GET /v1/sources/:id',
+    view: sourceView,
+  }),
+  task('read <id>', 'read a source now', {
+    examples: ['sources read $ID'],
+    run: 'POST /v1/sources/:id/read',
+    view: sourceView,
+  }),
+  task('remove <id>', 'delete a source; its agents stay', {
+    examples: ['sources remove $ID'],
+    run: 'DELETE /v1/sources/:id',
+    view: () => 'The source is deleted.',
+  }),
+);

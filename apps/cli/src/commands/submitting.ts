@@ -1,0 +1,105 @@
+import { Failure } from '#launcher/failure.js';
+import type { Import, Submission } from '@app/crawl';
+import { EXIT } from '../exit-code.js';
+import { paragraphs } from '../terminal/layout.js';
+import { count, plural, signal, when } from '../terminal/style.js';
+import { tally } from '../views/findings.js';
+import { importView } from '../views/import.js';
+import { reportView } from '../views/report.js';
+import { callOf, group, listing, type Run, task } from './task.js';
+
+const WAIT_SECONDS = 60;
+const NO_WAIT = { '--no-wait': 'return as soon as the registry has accepted it' };
+
+const working = ({ agents }: Submission) =>
+  agents.filter(({ health }) => health.status === 'live' || health.status === 'protected').length;
+
+function submissionView(submission: Submission): string {
+  const { id, state, agents, findings, repeated } = submission;
+  if (state !== 'done') return `Submission ${id} is ${state}.`;
+  const listed =
+    agents.length === 0
+      ? 'No agent is listed'
+      : `${plural(agents.length, 'agent')} listed, ${working(submission)} working`;
+  return paragraphs(
+    reportView(submission),
+    findings.length > 0 ? `${listed}; ${tally(findings)}.` : `${listed}.`,
+    repeated && 'This is the result of the same request, made moments ago.',
+  );
+}
+
+/** What `submit` and `refresh` share: both start a crawl and show its report. */
+function crawl(start: Run<Submission>) {
+  const run: Run<Submission> = async (client, { wait, ...input }) => {
+    const waiting = { wait: wait ? WAIT_SECONDS : 0 };
+    const started = await start(client, { ...input, ...waiting });
+    let latest = started;
+    while (wait && latest.state !== 'done') {
+      latest = await callOf<Submission>('GET /v1/submissions/:id')(client, { id: started.id, ...waiting });
+    }
+    return { ...latest, repeated: started.repeated };
+  };
+  const failed = (submission: Submission) => submission.state === 'done' && working(submission) === 0;
+  return { options: NO_WAIT, run, view: submissionView, failed };
+}
+
+export const submitCommand = task('submit <target>', 'crawl a domain or URL, and list its agents', {
+  examples: ['submit example.com', 'submit https://example.com/agents/billing.json'],
+  ...crawl(callOf('POST /v1/submissions')),
+});
+
+export const refreshCommand = task('refresh <agent>', "read an agent's card and probe it again, now", {
+  examples: ['refresh example.com'],
+  ...crawl(callOf('POST /v1/agents/:agentId/refresh')),
+});
+
+export const importCommand = task<Import>('import [file]', 'crawl a list of targets: lines, CSV or JSON', {
+  options: { '--column <name>': 'in CSV, the header or number of the column of targets', ...NO_WAIT },
+  examples: [
+    'import domains.txt',
+    'import top-sites.csv.gz --column domain',
+    'import --no-wait < domains.txt',
+  ],
+  async run(client, { file, column, wait }) {
+    if (file === undefined && process.stdin.isTTY) {
+      throw new Failure('Name a file, or pipe a list to this command.', EXIT.usage);
+    }
+    const { awaitImport, startImport } = await import('../client/run-import.js');
+    const started = await startImport(client, typeof file === 'string' ? file : '-', { column });
+    return wait ? awaitImport(client, started) : started;
+  },
+  view: importView,
+  failed: ({ total, rejectedTotal }) => total === 0 || rejectedTotal > 0,
+});
+
+export const importsCommand = group(
+  'imports',
+  'watch or stop imports',
+  listing<Import>('list', 'list imports, the newest first', {
+    examples: ['imports'],
+    path: '/v1/imports',
+    none: 'No imports.',
+    columns: [
+      ['id', ({ id }) => id],
+      ['state', ({ state }) => signal(state)],
+      ['crawled', ({ finished, total }) => `${count(finished)}/${count(total)}`, 'number'],
+      ['listed', ({ listed }) => count(listed), 'number'],
+      ['rejected', ({ rejectedTotal }) => count(rejectedTotal), 'number', 'optional'],
+      ['started', ({ createdAt }) => when(createdAt), 'optional'],
+    ],
+  }),
+  task<Import>('show <id>', 'show an import and its rejected lines', {
+    options: { '--wait': 'wait for it to end' },
+    examples: ['imports show $ID --wait'],
+    async run(client, { id, wait }) {
+      const found = await callOf<Import>('GET /v1/imports/:id')(client, { id });
+      return wait ? (await import('../client/run-import.js')).awaitImport(client, found) : found;
+    },
+    view: importView,
+  }),
+  task('stop <id>', 'stop an import; its agents stay', {
+    examples: ['imports stop $ID'],
+    run: 'DELETE /v1/imports/:id',
+    view: () => 'The import is stopped.',
+  }),
+);

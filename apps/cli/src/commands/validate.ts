@@ -1,0 +1,35 @@
+import { EXIT } from '../exit-code.js';
+import { paragraphs, prose } from '../terminal/layout.js';
+import { print } from '../terminal/print.js';
+import { signal } from '../terminal/style.js';
+import type { Validation } from '../validate/validate.js';
+import { tally } from '../views/findings.js';
+import { reportView } from '../views/report.js';
+import { command, JSON_OPTION } from './task.js';
+
+const validationView = (validation: Validation) =>
+  paragraphs(
+    reportView(validation),
+    prose(
+      `${validation.target} is ${signal(validation.valid ? 'valid' : 'invalid')}: ${tally(validation.findings)}.`,
+    ),
+  );
+
+export const validateCommand = command(
+  'validate <target>',
+  'check a card file, domain or URL; needs no registry',
+  {
+    options: { '--strict': 'fail on warnings too', ...JSON_OPTION },
+    examples: [
+      'validate agent-card.json',
+      'validate localhost:9999',
+      'validate example.com --strict',
+      'validate - < card.json',
+    ],
+  },
+).action(async (target: string, options: { strict?: true; json?: true }) => {
+  const { validate } = await import('../validate/validate.js');
+  const validation = await validate(target, options);
+  if (!validation.valid) process.exitCode = EXIT.failed;
+  print(validation, validationView, options);
+});

@@ -1,0 +1,86 @@
+import type { GetWebhook, ListDeliveries } from '@app/operations';
+import { fields, paragraphs } from '../terminal/layout.js';
+import { signal, stamp, when } from '../terminal/style.js';
+import { listView } from '../views/list.js';
+import { group, type Item, listing, type Reply, task } from './task.js';
+
+type Webhook = Reply<typeof GetWebhook> & { secret?: string };
+
+const webhookView = (webhook: Webhook) =>
+  paragraphs(
+    fields({
+      Webhook: webhook.id,
+      URL: webhook.url,
+      State: signal(webhook.state),
+      Why: webhook.disabledBecause,
+      Events: webhook.types.join(', ') || 'all',
+      Host: webhook.host,
+      Agent: webhook.agentId,
+      Failures: webhook.failures > 0 && `${webhook.failures} in a row`,
+      'Next try': when(webhook.nextAttemptAt),
+      Secret: webhook.secret,
+    }),
+    webhook.secret && 'The secret is shown only now.',
+  );
+
+export const webhooksCommand = group(
+  'webhooks',
+  'have events posted to a URL',
+  listing<Webhook>('list', 'list webhooks', {
+    examples: ['webhooks'],
+    path: '/v1/webhooks',
+    none: 'No webhooks.',
+    columns: [
+      ['id', ({ id }) => id],
+      ['state', ({ state }) => signal(state)],
+      ['url', ({ url }) => url, 'cut'],
+      ['events', ({ types }) => types.join(', ') || 'all', 'cut', 'optional'],
+      ['host', ({ host }) => host, 'cut', 'optional'],
+    ],
+  }),
+  task('add <url>', 'add a webhook', {
+    options: {
+      '--types <list>': 'only these types of event',
+      '--host <host>': "only this host's agents",
+      '--agent <agent>': 'only this agent',
+      '--secret <secret>': 'a signing secret that the receiver already has',
+      '--confirmed': 'skip the challenge',
+    },
+    examples: ['webhooks add https://hooks.example/rollcall --types agent.status'],
+    run: 'POST /v1/webhooks',
+    view: webhookView,
+  }),
+  task('show <id>', 'show a webhook', {
+    examples: ['webhooks show $ID'],
+    run: 'GET /v1/webhooks/:id',
+    view: webhookView,
+  }),
+  task('deliveries <id>', "list a webhook's attempts, the newest first", {
+    examples: ['webhooks deliveries $ID'],
+    run: 'GET /v1/webhooks/:id/deliveries',
+    view: listView<Item<typeof ListDeliveries>>({
+      none: 'No attempts.',
+      columns: [
+        ['time', ({ at }) => stamp(at)],
+        ['event', ({ eventId }) => eventId ?? 'challenge'],
+        ['outcome', ({ delivered }) => signal(delivered ? 'delivered' : 'failed')],
+        ['detail', ({ detail }) => detail, 'cut'],
+      ],
+    }),
+  }),
+  task('retry <id>', 'try now, and enable a disabled webhook', {
+    examples: ['webhooks retry $ID'],
+    run: 'POST /v1/webhooks/:id/retry',
+    view: webhookView,
+  }),
+  task('rotate <id>', 'make a new secret; the old one signs too for a day', {
+    examples: ['webhooks rotate $ID'],
+    run: 'POST /v1/webhooks/:id/rotate',
+    view: webhookView,
+  }),
+  task('remove <id>', 'delete a webhook', {
+    examples: ['webhooks remove $ID'],
+    run: 'DELETE /v1/webhooks/:id',
+    view: () => 'The webhook is deleted.',
+  }),
+);

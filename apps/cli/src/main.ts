@@ -1,0 +1,85 @@
+import { Failure, say } from '#launcher/failure.js';
+import { Command, CommanderError } from 'commander';
+import manifest from '../../../package.json' with { type: 'json' };
+import { eventsCommand } from './commands/events.js';
+import { keysCommand } from './commands/keys.js';
+import { moderationCommands } from './commands/moderation.js';
+import { owningCommands } from './commands/owning.js';
+import { readingCommands } from './commands/reading.js';
+import { runningCommands } from './commands/running.js';
+import { sourcesCommand } from './commands/sources.js';
+import { importCommand, importsCommand, refreshCommand, submitCommand } from './commands/submitting.js';
+import { validateCommand } from './commands/validate.js';
+import { webhooksCommand } from './commands/webhooks.js';
+import { EXIT, EXIT_HELP } from './exit-code.js';
+import { prose } from './terminal/layout.js';
+
+// A command imports heavy work only when it runs, so none pays for another's libraries.
+const SECTIONS = {
+  'Run:': runningCommands,
+  'Find:': [...readingCommands, eventsCommand],
+  'Publish:': [validateCommand, submitCommand, refreshCommand, ...owningCommands],
+  'Administer:': [
+    importCommand,
+    importsCommand,
+    sourcesCommand,
+    webhooksCommand,
+    keysCommand,
+    ...moderationCommands,
+  ],
+};
+
+const EPILOGUE = `
+Examples:
+  rollcall serve --local
+  rollcall submit example.com
+  rollcall search refund an order
+  rollcall validate agent-card.json
+
+Environment:
+  ROLLCALL_URL    the registry to ask; by default, the one on this machine
+  ROLLCALL_TOKEN  its key; for the one on this machine, the admin token is found
+
+${EXIT_HELP}`;
+
+const subcommandTerm = (command: Command) =>
+  `${command.name()} ${command.usage()}`.replace(/ \[(options|command)]/g, '');
+
+/** Commander passes none of this down to commands that were made apart. */
+function prepare(command: Command, path: string): void {
+  command
+    .exitOverride()
+    .configureHelp({ subcommandTerm })
+    .showHelpAfterError(`"${path} --help" shows how to use it.`);
+  for (const member of command.commands) prepare(member, `${path} ${member.name()}`);
+}
+
+function exitCodeAfter(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode && EXIT.usage;
+  // A failed system call, such as making a folder without permission, names its cause and its path.
+  if (!(error instanceof Failure || (error instanceof Error && 'syscall' in error))) throw error;
+  say(prose(error.message));
+  return error instanceof Failure ? error.exitCode : EXIT.failed;
+}
+
+const program = new Command('rollcall')
+  .description(manifest.description)
+  .version(manifest.version)
+  .addHelpText('after', EPILOGUE);
+for (const [title, commands] of Object.entries(SECTIONS)) {
+  for (const command of commands) program.addCommand(command.helpGroup(title));
+}
+program.helpCommand(true);
+prepare(program, 'rollcall');
+
+// A reader that has seen enough, such as `head`, closes the pipe. A registry runs on whoever reads it.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+  if (!['serve', 'demo'].includes(program.args[0] ?? '')) process.exit();
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  process.exitCode = exitCodeAfter(error);
+}

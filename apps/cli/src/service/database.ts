@@ -1,0 +1,57 @@
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Failure, say } from '#launcher/failure.js';
+import { EXIT } from '../exit-code.js';
+import { runningUrl } from '../postgres/postmaster.js';
+import { type PrivatePostgres, startPrivatePostgres } from '../postgres/private-postgres.js';
+import { createDataFolder, ensureSecret, readSecret } from './data-folder.js';
+import { lockDataFolder } from './lock.js';
+
+const WAIT_MS = 60_000;
+const POLL_MS = 100;
+
+const clusterIn = (dataDir: string) => join(dataDir, 'postgres');
+
+/** Starts the data folder's Postgres. The caller holds the folder's lock. */
+export function startDatabase(dataDir: string): Promise<PrivatePostgres> {
+  const folder = clusterIn(dataDir);
+  if (existsSync(folder) && readSecret(dataDir, 'postgres-password') === undefined) {
+    throw new Failure(
+      `The database in ${folder} needs the file postgres-password beside it. Restore that file.`,
+    );
+  }
+  return startPrivatePostgres({
+    folder,
+    password: ensureSecret(dataDir, 'postgres-password'),
+    durable: true,
+  });
+}
+
+/** Runs the private Postgres with nothing that migrates or writes to it, as restoring or moving it needs. */
+export async function runDatabase(dataDir: string, signal: AbortSignal): Promise<void> {
+  const stopped = signal.aborted || once(signal, 'abort');
+  createDataFolder(dataDir);
+  const lock = lockDataFolder(dataDir);
+  const postgres = await startDatabase(dataDir);
+  say(`Postgres alone is running, with its data in ${dataDir}. Ctrl-C stops it.`);
+  await Promise.race([stopped, postgres.ended]);
+  await postgres.stop();
+  lock[Symbol.dispose]();
+}
+
+export async function runningDatabaseUrl(dataDir: string, { wait }: { wait?: boolean }): Promise<string> {
+  const deadline = Date.now() + (wait ? WAIT_MS : 0);
+  for (;;) {
+    const password = readSecret(dataDir, 'postgres-password');
+    const url = password && (await runningUrl({ folder: clusterIn(dataDir), password }));
+    if (url) return url;
+    if (Date.now() >= deadline) break;
+    await sleep(POLL_MS);
+  }
+  throw new Failure(
+    `No private Postgres is running in ${dataDir}.\nStart it with "rollcall serve", or alone with "rollcall serve --role database".`,
+    EXIT.unavailable,
+  );
+}

@@ -1,0 +1,56 @@
+import type { Agent } from '@app/registry';
+import { type Column, fields, paragraphs, table } from '../terminal/layout.js';
+import { bold, dim, signal, when } from '../terminal/style.js';
+import { findingsView } from './findings.js';
+
+export type ReportedAgent = Omit<Agent, 'id'> & { id?: string };
+
+export const AGENT_COLUMNS: Column<Pick<Agent, 'name' | 'host' | 'health'>>[] = [
+  ['status', ({ health }) => signal(health.status)],
+  ['name', ({ name }) => name, 'cut'],
+  ['host', ({ host }) => host, 'cut'],
+];
+
+const statusOf = ({ health }: ReportedAgent) => `${signal(health.status)}: ${health.detail}`;
+
+/** Enough to know an agent by, in a report. */
+export const agentSummary = (agent: ReportedAgent): string =>
+  fields({ Agent: bold(agent.name), Status: statusOf(agent), Card: agent.cardUrl, Id: agent.id });
+
+/** What it does, whether it works, who controls it, and how to call it. */
+export function agentView(agent: Agent): string {
+  const { health, trust, provider } = agent;
+  const latency = health.latencyMs === null ? '' : `, answered in ${health.latencyMs} ms`;
+  return paragraphs(
+    fields({
+      Agent: `${bold(agent.name)} ${dim(agent.version)}`,
+      About: agent.description,
+      Status: statusOf(agent),
+      Checked: health.checkedAt && `${when(health.checkedAt)}${latency}`,
+      Since: when(health.since),
+      'Test message': health.testMessage?.detail,
+      Provider: provider && [provider.organization, provider.url].filter(Boolean).join(', '),
+      Owner: trust.ownerVerified && signal('verified'),
+      Signature: trust.signature !== 'none' && `${signal(trust.signature)}: ${trust.signatureDetail}`,
+      Auth: agent.auth.join(', ') || 'none',
+      Payment: agent.payment.join(', '),
+      Requires: agent.requiredExtensions.join(', '),
+      Offers: agent.capabilities.join(', '),
+      Card: agent.cardUrl,
+      Id: agent.id,
+    }),
+    table(agent.interfaces, [
+      ['status', ({ status }) => signal(status)],
+      ['binding', ({ binding }) => binding, 'cut'],
+      ['A2A', ({ protocolVersion }) => protocolVersion],
+      ['tenant', ({ tenant }) => tenant, 'cut'],
+      ['endpoint', ({ url }) => url],
+    ]),
+    table(agent.skills, [
+      ['skill', ({ id }) => id, 'cut'],
+      ['description', ({ name, description }) => description || name, 'cut'],
+      ['tags', ({ tags }) => tags.join(', '), 'cut', 'optional'],
+    ]),
+    findingsView(agent.findings),
+  );
+}
