@@ -1,0 +1,41 @@
+import { readFileSync } from 'node:fs';
+
+/** USER_HZ, which is 100 wherever Linux runs Node. */
+const TICKS_PER_SECOND = 100;
+
+/** A process may end between two reads. */
+function readProc(path) {
+  try {
+    return readFileSync(`/proc/${path}`, 'utf8');
+  } catch (error) {
+    if (error.code === 'ENOENT' || error.code === 'ESRCH') return '';
+    throw error;
+  }
+}
+
+/** The CPU that a process and all its descendants have used, those that have ended included. See proc_pid_stat(5). */
+export function cpuSeconds(pid) {
+  const fields = readProc(`${pid}/stat`).split(') ').at(-1).split(' ');
+  const ticks = fields.slice(11, 15).map(Number);
+  const children = readProc(`${pid}/task/${pid}/children`).split(' ').filter(Boolean);
+  return sum(ticks) / TICKS_PER_SECOND + sum(children.map(cpuSeconds));
+}
+
+/** The most memory that a process has had resident. */
+export const peakMegabytes = (pid) => Number(/VmHWM:\s*(\d+)/.exec(readProc(`${pid}/status`))[1]) / 1024;
+
+export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+
+/**
+ * Runs `work`, and gives its result, the time it took, and the CPU that each named group of processes used
+ * meanwhile, such as `{ worker: [pid, pid], postgres: [pid] }`.
+ */
+export async function measure(groups, work) {
+  const read = () => Object.values(groups).map((pids) => sum(pids.map(cpuSeconds)));
+  const [before, startedAt] = [read(), performance.now()];
+  const result = await work();
+  const seconds = (performance.now() - startedAt) / 1000;
+  const used = read().map((after, index) => after - before[index]);
+  const cpuOf = Object.fromEntries(Object.keys(groups).map((name, index) => [name, used[index]]));
+  return { result, seconds, cpuSeconds: sum(used), cpuOf };
+}

@@ -1,0 +1,9 @@
+import base from '../../jest.config.js';
+
+/** The pages in a real browser, and their snippets in real interpreters. Needs chromium, curl and python3 on PATH. */
+export default {
+  ...base,
+  testMatch: ['<rootDir>/test/browser/*.spec.ts'],
+  testPathIgnorePatterns: [],
+  testTimeout: 60_000,
+};

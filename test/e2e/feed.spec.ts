@@ -1,0 +1,84 @@
+import { afterAll, describe, expect, it } from '@jest/globals';
+import { EventSourceParserStream } from 'eventsource-parser/stream';
+import { CompactFeed } from '@app/events';
+import { startAgent } from '../support/agent.js';
+import { ADMIN_TOKEN, startRegistry, stopRegistries } from '../support/registry.js';
+import { stopSites } from '../support/site.js';
+
+afterAll(() => Promise.all([stopRegistries(), stopSites()]));
+
+const list = async (registry) => (await registry.submit((await startAgent()).origin)).agents[0].id;
+const remove = (registry, id) => registry.request('DELETE', `/v1/agents/${id}`, { token: ADMIN_TOKEN });
+
+async function follow(registry, query = '', headers = {}) {
+  const response = await fetch(`${registry.url}/v1/events${query}`, {
+    headers: { accept: 'text/event-stream', ...headers },
+  });
+  return response.body
+    .pipeThrough(new TextDecoderStream())
+    .pipeThrough(new EventSourceParserStream())
+    .values();
+}
+
+async function nextOf(stream) {
+  const { id, data } = (await stream.next()).value;
+  return { cursor: id, ...JSON.parse(data) };
+}
+
+/** The agents that a mirror has after reading the feed one event at a time. */
+async function replay(registry) {
+  const mirror = new Set();
+  let page = (await registry.get('/v1/events?limit=1')).body;
+  for (let left = page.total; left > 0; left -= 1) {
+    expect(page.total).toBe(left);
+    const [{ type, agentId }] = page.items;
+    mirror[type === 'agent.removed' ? 'delete' : 'add'](agentId);
+    page = (await registry.get(`/v1/events?limit=1&cursor=${page.nextCursor}`)).body;
+  }
+  expect(page.items).toEqual([]);
+  return [...mirror];
+}
+
+describe('the change feed', () => {
+  it('streams what happens, resumes from Last-Event-ID, and ends when the api stops', async () => {
+    const registry = await startRegistry();
+    const first = await list(registry);
+    const [fromStart, fromNow] = await Promise.all([follow(registry), follow(registry, '?cursor=latest')]);
+    const second = await list(registry);
+
+    const seen = await nextOf(fromStart);
+    expect(seen).toMatchObject({ type: 'agent.listed', agentId: first });
+    expect(await nextOf(fromNow)).toMatchObject({ agentId: second });
+
+    const resumed = await follow(registry, '?cursor=latest', { 'last-event-id': seen.cursor });
+    expect(await nextOf(resumed)).toMatchObject({ agentId: second });
+    await registry.stop();
+    expect((await resumed.next()).done).toBe(true);
+  });
+
+  it('replays to the listing after old events are dropped, and tells a reader who missed them to start again', async () => {
+    const registry = await startRegistry();
+    const ids = [await list(registry), await list(registry), await list(registry)];
+    const behind = (await registry.get('/v1/events?limit=2')).body.nextCursor;
+    await remove(registry, ids[1]);
+    const caughtUp = (await registry.get('/v1/events')).body.nextCursor;
+    await registry.sql("UPDATE event SET at = at - interval '31 days'");
+    await registry.workers[0].app.get(CompactFeed).run();
+    await list(registry);
+    await remove(registry, ids[0]);
+
+    expect(await registry.eventsOf(ids[1])).toEqual([]);
+    expect(await replay(registry)).toEqual((await registry.all('/v1/agents')).map(({ id }) => id));
+    expect((await registry.get(`/v1/events?cursor=${caughtUp}`)).body.items).toHaveLength(2);
+    for (const cursor of [behind, '1000']) {
+      for (const accept of ['application/json', 'text/event-stream']) {
+        const { body } = await registry.get(`/v1/events?cursor=${cursor}`, { headers: { accept } });
+        expect(body).toMatchObject({
+          status: 410,
+          code: 'cursor-expired',
+          fix: expect.stringMatching(/^Start again/),
+        });
+      }
+    }
+  });
+});

@@ -1,0 +1,162 @@
+import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { DomUtils, parseDocument } from 'htmlparser2';
+import { TakeCensus } from '@app/census';
+import { Database } from '@app/database';
+import { exampleCall } from '../../apps/api/src/web/agent/example-call.js';
+import { card03, card10, serveCard, startAgent } from '../support/agent.js';
+import { createDatabase } from '../support/database.js';
+import { ADMIN_TOKEN, eventually, startRegistry, stopRegistries } from '../support/registry.js';
+import { startRelay } from '../support/relay.js';
+import { CARD_PATH, reply, stopSites } from '../support/site.js';
+
+const BROWSER = { headers: { accept: 'text/html,*/*;q=0.8' } };
+
+const elements = (page, test) => DomUtils.findAll(test, parseDocument(page).children);
+const addressesIn = (page) =>
+  elements(page, () => true).flatMap(({ attribs }) => attribs.href ?? attribs.src ?? attribs.action ?? []);
+const assetsOf = (page) => [...new Set(addressesIn(page))].filter((path) => path.startsWith('/assets/'));
+
+afterAll(() => Promise.all([stopRegistries(), stopSites()]));
+
+describe('pages', () => {
+  let registry;
+  beforeAll(async () => {
+    registry = await startRegistry();
+  });
+
+  it('count agents for the overview by status, version and fault, each agent once', async () => {
+    const untagged = (id) => ({ id, name: id, description: 'A skill without tags.' });
+    await registry.submit((await startAgent({ skills: [untagged('a'), untagged('b')] })).origin);
+    const broken = await startAgent();
+    Object.assign(broken.routes, { [CARD_PATH]: serveCard(card10(broken.url('/a2a'))), '/a2a': reply(404) });
+    await registry.submit(broken.origin);
+    const [removed] = (await registry.submit((await startAgent({ name: 'Taken Down' })).origin)).agents;
+    await registry.request('DELETE', `/v1/agents/${removed.id}`, { token: ADMIN_TOKEN });
+    await new TakeCensus(registry.api.app.get(Database)).take();
+
+    const { body } = await registry.get('/v1/stats/overview');
+    expect(body.days.at(-1)).toMatchObject({
+      statuses: [
+        { status: 'broken', agents: 1 },
+        { status: 'live', agents: 1 },
+      ],
+      protocolVersions: [
+        { protocolVersion: '0.3', agents: 1, working: 1 },
+        { protocolVersion: '1.0', agents: 1, working: 0 },
+      ],
+    });
+    expect(body.faults).toMatchObject([
+      { rule: 'endpoint-not-found', severity: 'error', agents: 1 },
+      { rule: 'skill-tags-missing', agents: 1, summary: expect.stringContaining('no tags') },
+    ]);
+    expect(body.failures).toMatchObject([
+      { reason: 'endpoint-not-found', agents: 1, meaning: expect.stringContaining('Nothing takes') },
+    ]);
+    expect(body.changes[0]).toMatchObject({ type: 'agent.removed', name: null, status: null });
+    expect((await registry.get('/overview')).body).not.toContain('Taken Down');
+  });
+
+  it('keep an earlier day of the census when the worker takes a new one', async () => {
+    await registry.sql("UPDATE census SET day = (day::date - 2)::text, stale_at = now() + interval '9 days'");
+    await eventually(async () =>
+      expect((await registry.get('/v1/stats/overview')).body.days).toHaveLength(2),
+    );
+    expect((await registry.get('/v1/stats/overview?days=1')).body.days).toHaveLength(1);
+  });
+
+  it('allow no inline script or style, and let their own files be kept for a year', async () => {
+    const { headers, body } = await registry.get('/');
+    expect(headers.get('content-security-policy')).toMatch(
+      /^default-src 'none'; script-src 'self'; style-src 'self';/,
+    );
+    expect(assetsOf(body)).toHaveLength(3);
+    for (const path of assetsOf(body))
+      expect((await registry.get(path)).headers.get('cache-control')).toContain('max-age=31536000');
+  });
+
+  it('stay under 100 kB for a card of 260 wordy skills with a long history, and reach every skill', async () => {
+    const skillsOf = (release) =>
+      Array.from({ length: 260 }, (_, number) => ({
+        id: `skill-${number}`,
+        name: `技能 ${number}`,
+        description: `${release} ${'条件に基づいて予約します。'.repeat(30)}`,
+        tags: number % 3 === 0 ? undefined : Array.from({ length: 12 }, (_, tag) => `旅行の予約${tag}`),
+        examples: ['東京からパリへの往復チケットを予約したい'.repeat(5), { bad: true }],
+      }));
+    const site = await startAgent({ skills: skillsOf(0) });
+    const report = await registry.submit(site.origin);
+    const [{ id }] = report.agents;
+    for (let release = 1; release <= 6; release += 1) {
+      site.routes[CARD_PATH] = serveCard(card03(site.url('/a2a'), { skills: skillsOf(release) }));
+      await registry.recheck(id);
+    }
+
+    const load = async (path) => {
+      const { status, body } = await registry.get(path);
+      const files = await Promise.all(assetsOf(body).map(async (asset) => (await registry.get(asset)).body));
+      expect([path, status, Buffer.byteLength(body + files.join('')) < 100_000]).toEqual([path, 200, true]);
+      return body;
+    };
+    for (const path of [`/agents/${id}/card`, `/agents/${id}/versions`, `/reports/${report.id}`])
+      await load(path);
+    const seen = [];
+    for (let path = `/agents/${id}`; path;) {
+      const page = await load(path);
+      seen.push(...page.match(/(?<=>技能 )\d+(?=<\/bdi>\s*<span)/g).map(Number));
+      path = elements(page, ({ attribs }) => attribs.rel === 'next')[0]?.attribs.href;
+    }
+    expect(seen).toEqual(skillsOf(0).map((_, number) => number));
+  });
+
+  it.each(['1.0', '0.3'])('show a call that an A2A %s server completes', async (protocolVersion) => {
+    const endpoint = { url: `${registry.url}/a2a`, binding: 'JSONRPC', protocolVersion };
+    const { headers, body } = exampleCall({ skills: [], auth: [], requiredExtensions: [] }, endpoint);
+    const { result } = (await registry.post('/a2a', body, { headers })).body;
+    expect((result.task ?? result).status.state).toMatch(/completed/i);
+  });
+
+  it('are for browsers: programs still get problem documents', async () => {
+    const typeOf = async (path, options) => (await registry.get(path, options)).headers.get('content-type');
+    expect(await typeOf('/agents/unknown', BROWSER)).toContain('text/html');
+    expect(await typeOf('/agents/unknown')).toContain('application/problem+json');
+    expect(await typeOf('/v1/agents/unknown', BROWSER)).toContain('application/problem+json');
+  });
+
+  it('stay under the path of the public URL', async () => {
+    const behind = await startRegistry(
+      { ...registry.env, ROLLCALL_PUBLIC_URL: 'https://corp.example/agents-list' },
+      { workers: 0 },
+    );
+    const addresses = addressesIn((await behind.get('/?q=parcel')).body);
+    expect(addresses.filter((address) => !address.startsWith('/agents-list/'))).toEqual([
+      '#main',
+      '#filters',
+    ]);
+    expect((await behind.post('/submit', 'card=%7B%7D')).headers.get('location')).toMatch(
+      /^\/agents-list\/reports\//,
+    );
+  });
+
+  it('say what to do without a key, without the database and past the rate limit', async () => {
+    const relay = await startRelay(await createDatabase());
+    const env = { DATABASE_URL: relay.url, ROLLCALL_ACCESS: 'read-only', ROLLCALL_READS_PER_MINUTE: '5' };
+    const strict = await startRegistry(env, { workers: 0 });
+    const refusal = ({ status, body }) =>
+      `${status} ${DomUtils.textContent(parseDocument(body)).replaceAll(/\s+/g, ' ')}`;
+
+    const keyless = await strict.post('/submit', 'target=parcels.example', BROWSER);
+    expect(keyless.headers.get('www-authenticate')).toContain('Basic');
+    expect(refusal(keyless)).toMatch(/^401 .* as the password/);
+    expect((await strict.get('/operator', BROWSER)).status).toBe(401);
+
+    relay.cut();
+    expect(refusal(await strict.get('/overview', BROWSER))).toMatch(/^503 .* Search still works/);
+    expect((await strict.get('/', BROWSER)).status).toBe(200);
+    await relay.restore();
+    await eventually(async () =>
+      expect(refusal(await strict.get('/', BROWSER))).toMatch(/^429 .* reload this page in \d+ seconds?/),
+    );
+    await strict.stop();
+    relay.cut();
+  });
+});

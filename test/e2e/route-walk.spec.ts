@@ -1,0 +1,155 @@
+import { afterAll, beforeAll, describe, expect, it, jest } from '@jest/globals';
+import { DiscoveryService } from '@nestjs/core';
+import { NodeAdapter } from '@nestjs/platform-node';
+import { routesOf } from '../../apps/api/src/openapi/routes.js';
+import { startAgent } from '../support/agent.js';
+import { callSkill, callTool, mcp } from '../support/interfaces.js';
+import { claimHost } from '../support/owner.js';
+import { ADMIN_TOKEN, startRegistry, stopRegistries } from '../support/registry.js';
+import { CARD_PATH, stopSites } from '../support/site.js';
+
+// What follows is the policy, written apart from the code. A new route or skill falls under it unaided,
+// and one that is to be more open than its kind has to be named here.
+const ANYONE_MAY = { open: ['read', 'submit'], 'read-only': ['read'], private: [] };
+const PUBLIC = /^\/(healthz|readyz|assets\/\{file\}|\.well-known\/agent(-card)?\.json)$/;
+const ALWAYS_KEYED = /^\/v1\/(imports|sources|webhooks|blocks|keys|audit)\b/;
+const READS_BY_POST = /^\/(a2a|mcp|ard\/.*)$/;
+const SKILLS_THAT_READ = /^(find|get)[-_]/;
+
+const MOUNTS = ['get', 'post', 'put', 'patch', 'delete', 'options', 'head', 'all', 'use', 'useStaticAssets'];
+/** No operation takes it, so a request that is let in ends there and changes nothing. */
+const NONSENSE = { noSuchParameter: true };
+
+let first;
+let routes;
+let mounted;
+let victim;
+let stranger;
+
+const nameOf = ({ method, path }) => `${method} ${path}`;
+const collectionOf = ({ path }) => path.split('/')[2];
+const isForOwners = ({ access }) => access.endsWith('-or-owner');
+const isAnyones = (access, mode) => ANYONE_MAY[mode].includes(access.replace('-or-owner', ''));
+const verdictOf = ({ status }) => (status === 401 || status === 403 || status >= 500 ? status : 'let in');
+
+function send(registry, route, token, body = NONSENSE) {
+  const path = route.path.replaceAll(/\{(\w+)\}/g, (_match, name) =>
+    name === 'host' ? victim.host : (victim[collectionOf(route)] ?? '1'),
+  );
+  const method = route.method === 'all' ? 'POST' : route.method.toUpperCase();
+  return registry.request(method, path, { token, body: method.startsWith('P') ? body : undefined });
+}
+
+beforeAll(async () => {
+  const spies = MOUNTS.map((method) => jest.spyOn(NodeAdapter.prototype, method));
+  first = await startRegistry();
+  mounted = spies.flatMap((spy, index) =>
+    spy.mock.calls.map(([path]) => `${MOUNTS[index]} ${String(path).replaceAll(/:(\w+)/g, '{$1}')}`),
+  );
+  jest.restoreAllMocks();
+  routes = routesOf(first.api.app.get(DiscoveryService));
+
+  const site = await startAgent();
+  const [agent] = (await first.submit(site.origin)).agents;
+  const claim = await claimHost(first, site);
+  stranger = await claimHost(first, await startAgent());
+  await first.stopWorkers();
+  const webhook = await first.post('/v1/webhooks', { url: site.url('/hook') }, { token: claim.key });
+  const message = await first.post(
+    '/v1/test-messages',
+    { agentId: agent.id, text: 'ping' },
+    { token: claim.key },
+  );
+  victim = {
+    host: site.host,
+    key: claim.key,
+    'test-messages': message.body.id,
+    agents: agent.id,
+    claims: claim.id,
+    webhooks: webhook.body.id,
+  };
+});
+
+afterAll(() => Promise.all([stopRegistries(), stopSites()]));
+
+it('serves nothing that is not a route behind the guard', () => {
+  const isMiddleware = (mount) => mount.startsWith('use ');
+  const paths = mounted.filter((mount) => !isMiddleware(mount)).map((mount) => mount.replace('{*path}', '*'));
+  expect(paths.toSorted()).toEqual(routes.map(nameOf).toSorted());
+  // Nest's own: one answers unknown paths, and one errors.
+  expect(mounted.filter(isMiddleware)).toHaveLength(2);
+});
+
+it('has a rule on every route, and none more open than its kind', () => {
+  const named = (test) => routes.filter(test).map(nameOf);
+  expect(named(({ access }) => access === undefined)).toEqual([]);
+  expect(named(({ access, path }) => (access === 'public') !== PUBLIC.test(path))).toEqual([]);
+  expect(named(({ access, path }) => ALWAYS_KEYED.test(path) && isAnyones(access, 'open'))).toEqual([]);
+
+  const writes = ({ method, path }) => !['get', 'options'].includes(method) && !READS_BY_POST.test(path);
+  expect(named((route) => writes(route) && isAnyones(route.access, 'read-only'))).toEqual([]);
+  expect(named((route) => writes(route) && route.access !== 'submit' && !route.served?.spec.audit)).toEqual(
+    [],
+  );
+});
+
+describe.each(Object.keys(ANYONE_MAY))('in %s mode', (mode) => {
+  let registry;
+
+  beforeAll(async () => {
+    registry = await startRegistry({ ...first.env, ROLLCALL_ACCESS: mode }, { workers: 0 });
+  });
+
+  /** With no key, a wrong key, and the key of an owner who has no part in the matter. */
+  const tryKeys = (call) =>
+    Promise.all([undefined, 'wrong', stranger.key].map(async (token) => verdictOf(await call(token))));
+
+  function expected(access) {
+    if (access === 'public') return ['let in', 'let in', 'let in'];
+    return isAnyones(access, mode) ? ['let in', 401, 'let in'] : [401, 401, 403];
+  }
+
+  it('holds every route to its rule', async () => {
+    for (const route of routes) {
+      // What an owner's key does on the owners' routes is the next test's concern.
+      const keys = isForOwners(route) ? 2 : 3;
+      const verdicts = await tryKeys((token) => send(registry, route, token));
+      expect([nameOf(route), ...verdicts.slice(0, keys)]).toEqual([
+        nameOf(route),
+        ...expected(route.access).slice(0, keys),
+      ]);
+    }
+  });
+
+  it("keeps an owner from all that is another's", async () => {
+    for (const route of routes.filter((one) => isForOwners(one) && !isAnyones(one.access, mode))) {
+      const { example, input } = route.served.spec;
+      const aimed = Object.entries({ host: victim.host, agentId: victim.agents });
+      const fields = Object.fromEntries(aimed.filter(([name]) => name in input.shape));
+      const { status, body } = await send(registry, route, stranger.key, { ...example, ...fields });
+
+      const namesVictim =
+        route.path.includes('{') || (route.method !== 'get' && Object.keys(fields).length > 0);
+      const isRefused = body.code === 'host-not-owned' || (status === 404 && collectionOf(route) in victim);
+      const isOwnAffair = status < 300 && !JSON.stringify(body).includes(`"${victim.host}"`);
+      expect([nameOf(route), (namesVictim ? isRefused : isOwnAffair) || body]).toEqual([nameOf(route), true]);
+    }
+    expect((await registry.get('/v1/test-messages', { token: victim.key })).body.total).toBe(1);
+    expect((await registry.get(`/v1/webhooks/${victim.webhooks}`, { token: ADMIN_TOKEN })).status).toBe(200);
+    expect((await registry.agent(victim.agents)).trust.ownerVerified).toBe(true);
+  });
+
+  it('holds every A2A skill and MCP tool to its rule', async () => {
+    const { skills } = (await registry.get(CARD_PATH)).body;
+    const { tools } = (await mcp(registry, 'tools/list', {}, { token: ADMIN_TOKEN })).body.result;
+    const calls = [...skills.map(({ id }) => [id, callSkill]), ...tools.map(({ name }) => [name, callTool])];
+    expect(calls.length).toBeGreaterThanOrEqual(8);
+    for (const [name, call] of calls) {
+      const verdicts = await tryKeys((token) => call(registry, name, NONSENSE, { token }));
+      expect([name, ...verdicts]).toEqual([
+        name,
+        ...expected(SKILLS_THAT_READ.test(name) ? 'read' : 'submit'),
+      ]);
+    }
+  });
+});

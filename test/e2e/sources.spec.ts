@@ -1,0 +1,315 @@
+import { randomUUID } from 'node:crypto';
+import { Readable } from 'node:stream';
+import { gzipSync } from 'node:zlib';
+import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { SourceReads } from '@app/crawl';
+import { Database } from '@app/database';
+import { Queues } from '@app/queue';
+import { card03, startAgent } from '../support/agent.js';
+import { agentsOn, asAdmin, finished, startGateway } from '../support/crawling.js';
+import { eventually, startRegistry } from '../support/registry.js';
+import { CARD_PATH, html, json, reply, startSite, stopSites } from '../support/site.js';
+
+const CARD_TYPE = 'application/a2a-agent-card+json';
+
+let registry;
+beforeAll(async () => {
+  registry = await startRegistry();
+});
+afterAll(() => Promise.all([registry.stop(), stopSites()]));
+
+/** Waits until the source has been read, its new targets crawled and its departures dealt with. */
+async function settled(id) {
+  const { lastRead } = await eventually(async () => {
+    const { body } = await registry.get(`/v1/sources/${id}`, asAdmin);
+    expect(body.state).toBe('idle');
+    return body;
+  });
+  if (lastRead.importId) await finished(registry, lastRead.importId);
+  const departed = 'SELECT FROM source_target WHERE source_id = $1 AND departed';
+  await eventually(async () => expect(await registry.sql(departed, [id])).toEqual([]));
+  return lastRead;
+}
+
+async function addSource(handler, settings = {}, path = '/list') {
+  const site = await startSite({ [path]: handler });
+  const { status, body } = await registry.post('/v1/sources', { url: site.url(path), ...settings }, asAdmin);
+  expect(status).toBe(201);
+  async function serve(next) {
+    site.routes[path] = next;
+    await registry.post(`/v1/sources/${body.id}/read`, {}, asAdmin);
+    return settled(body.id);
+  }
+  return { id: body.id, site, serve, read: await settled(body.id) };
+}
+
+const lines = (...targets) => reply(200, targets.join('\n'));
+const parameter = (request, name) => new URL(request.url, 'http://x').searchParams.get(name);
+const namesOn = async (site) => (await agentsOn(registry, site)).map(({ name }) => name).sort();
+
+describe('kinds of source', () => {
+  it('reads a list, credits it, and crawls only new targets on the next read', async () => {
+    const [first, second] = [await startAgent(), await startAgent()];
+    const source = await addSource(lines('url', first.origin, 'ftp://example.com'));
+    expect(source.read).toMatchObject({ outcome: 'complete', total: 1, rejected: [{ line: 3 }] });
+    expect(await agentsOn(registry, first)).toMatchObject([
+      { foundBy: { hook: 'source', from: source.site.origin } },
+    ]);
+
+    const requests = first.requests.length;
+    await source.serve(lines(first.origin, second.origin));
+    expect(await agentsOn(registry, second)).toHaveLength(1);
+    expect(first.requests).toHaveLength(requests);
+  });
+
+  it('reads JSON that is paged by offset, as a2aregistry.org serves it', async () => {
+    const gateway = await startGateway(5);
+    const page = (request, response) => {
+      const offset = Number(parameter(request, 'offset'));
+      const agents = gateway.cardUrls.slice(offset, offset + 2).map((wellKnownURI) => ({ wellKnownURI }));
+      json({ agents, total: 5 })(request, response);
+    };
+    const settings = {
+      kind: 'json',
+      itemsField: 'agents',
+      urlField: 'wellKnownURI',
+      paging: { by: 'offset' },
+    };
+    const { read, site } = await addSource(page, settings);
+    expect(read).toMatchObject({ outcome: 'complete', total: 5 });
+    expect(await agentsOn(registry, gateway)).toHaveLength(5);
+    expect(site.requests.filter(({ path }) => path === '/list')).toHaveLength(3);
+  });
+
+  it('filters gzipped JSON Lines, as Agenstry serves them', async () => {
+    const gateway = await startGateway(2);
+    const items = [
+      ...Array.from({ length: 5000 }, () => ({ kind: 'mcp_server', url: gateway.cardUrls[0] })),
+      { kind: 'a2a_agent', url: gateway.cardUrls[1] },
+    ];
+    const feed = gzipSync(items.map((item) => `${JSON.stringify(item)}\n`).join(''));
+    const { read } = await addSource(reply(200, feed), { kind: 'jsonl', filter: { kind: 'a2a_agent' } });
+    expect(read).toMatchObject({ outcome: 'complete', total: 1, rejectedTotal: 0 });
+    expect(await namesOn(gateway)).toEqual(['Agent 1']);
+  });
+
+  it('pages through an ARD registry', async () => {
+    const gateway = await startGateway(2);
+    const page = (request, response) => {
+      const n = Number(parameter(request, 'pageToken'));
+      const items = [
+        { identifier: `urn:air:example.com:a:${n}`, type: CARD_TYPE, url: gateway.cardUrls[n] },
+        { type: 'application/mcp-server-card+json', url: gateway.url(`/mcp/${n}`) },
+      ];
+      json({ items, pageToken: n === 0 ? '1' : undefined })(request, response);
+    };
+    const { read } = await addSource(page, { kind: 'ard' }, '/ard/agents');
+    expect(read).toMatchObject({ outcome: 'complete', total: 2, rejectedTotal: 0 });
+    expect(await namesOn(gateway)).toEqual(['Agent 0', 'Agent 1']);
+  });
+
+  it('stops at a source that ignores the paging parameter', async () => {
+    const { origin } = await startSite();
+    const { read } = await addSource(json([{ url: origin }]), { kind: 'json', paging: { by: 'offset' } });
+    expect(read).toMatchObject({
+      outcome: 'partial',
+      total: 1,
+      detail: expect.stringContaining('same page'),
+    });
+  });
+
+  it('doubts a list that changes between its pages', async () => {
+    const site = await startSite();
+    const page = (request, response) => {
+      const offset = Number(parameter(request, 'offset'));
+      json({ items: [site.url(`/${offset}.json`)], total: 3 - offset })(request, response);
+    };
+    const { read } = await addSource(page, { kind: 'json', itemsField: 'items', paging: { by: 'offset' } });
+    expect(read).toMatchObject({ outcome: 'partial', detail: 'The list changed while it was read.' });
+  });
+
+  it('follows nested manifests and inline cards, and sees them leave', async () => {
+    const gateway = await startGateway(3);
+    const inline = {
+      identifier: 'urn:air:example.com:a:inline',
+      type: CARD_TYPE,
+      data: card03(gateway.url('/2/a2a')),
+    };
+    const nested = (...urls) => json({ entries: urls.map((url) => ({ type: CARD_TYPE, url })) });
+    const top = (...more) =>
+      json({ entries: [{ type: 'application/ai-catalog+json', url: '/nested' }, ...more] });
+    const source = await addSource(top(), { kind: 'manifest', authoritative: true });
+    expect(source.read.outcome).toBe('failed');
+
+    source.site.routes['/nested'] = nested(gateway.cardUrls[0], gateway.cardUrls[1]);
+    await source.serve(top(inline));
+    expect(await namesOn(gateway)).toEqual(['Agent 0', 'Agent 1']);
+    expect(await agentsOn(registry, source.site)).toHaveLength(1);
+
+    source.site.routes['/nested'] = nested(gateway.cardUrls[1]);
+    await source.serve(top());
+    expect(await namesOn(gateway)).toEqual(['Agent 1']);
+    expect(await agentsOn(registry, source.site)).toEqual([]);
+  });
+});
+
+describe('an authoritative source', () => {
+  it.concurrent(
+    'removes an agent that leaves, keeps it out, and lists it again when it returns',
+    async () => {
+      const [stays, leaves] = [await startAgent(), await startAgent()];
+      await registry.submit(leaves.origin);
+      const source = await addSource(lines(stays.origin, leaves.url(CARD_PATH)), { authoritative: true });
+      const [{ id }] = await agentsOn(registry, leaves);
+
+      await source.serve(lines(stays.origin));
+      expect(await registry.agent(id)).toMatchObject({ code: 'agent-removed' });
+      expect(await registry.sql('SELECT due_at FROM check_state WHERE id = $1', [id])).toEqual([
+        { due_at: null },
+      ]);
+      const target = [leaves.url('/')];
+      expect(
+        await registry.sql('UPDATE known_target SET due_at = now() WHERE target = $1 RETURNING id', target),
+      ).toHaveLength(1);
+      const recrawled = 'SELECT FROM known_target WHERE target = $1 AND due_at > now()';
+      await eventually(async () => expect(await registry.sql(recrawled, target)).toHaveLength(1));
+      expect(await agentsOn(registry, leaves)).toEqual([]);
+
+      await source.serve(lines(stays.origin, leaves.url(CARD_PATH)));
+      expect(await registry.eventsOf(id)).toEqual(['agent.listed', 'agent.removed', 'agent.listed']);
+    },
+  );
+
+  it.concurrent('removes nothing after a read that failed, broke off or was empty', async () => {
+    const [first, second] = [await startAgent(), await startAgent()];
+    const source = await addSource(lines(first.origin, second.origin), { authoritative: true });
+    const brokenOff = (_request, response) =>
+      response
+        .writeHead(200)
+        .write(`${first.origin}\n`.repeat(300), () => setTimeout(() => response.destroy(), 100));
+    const outcomes = [];
+    for (const handler of [
+      reply(500),
+      html(),
+      lines(),
+      brokenOff,
+      lines(first.origin, 'Try again', 'Sorry'),
+    ]) {
+      outcomes.push((await source.serve(handler)).outcome);
+    }
+    expect(outcomes).toEqual(['failed', 'failed', 'empty', 'partial', 'partial']);
+    expect(await agentsOn(registry, second)).toHaveLength(1);
+  });
+
+  it.concurrent('sees an agent leave a manifest that is nested on another origin of its site', async () => {
+    const gateway = await startGateway(2);
+    const entries = gateway.cardUrls.map((url) => ({ type: CARD_TYPE, url }));
+    const source = await addSource(json({ entries: [] }), { kind: 'manifest', authoritative: true });
+    const nested = await startSite({ '/nested': json(() => ({ entries })) }, { host: source.site.host });
+    const top = json({ entries: [{ type: 'application/ai-catalog+json', url: nested.url('/nested') }] });
+    await source.serve(top);
+    expect(await namesOn(gateway)).toEqual(['Agent 0', 'Agent 1']);
+    entries.pop();
+    await source.serve(top);
+    expect(await namesOn(gateway)).toEqual(['Agent 0']);
+  });
+
+  it.concurrent('keeps an agent out that left while it was blocked', async () => {
+    const [stays, leaves] = [await startAgent(), await startAgent()];
+    const source = await addSource(lines(stays.origin, leaves.origin), { authoritative: true });
+    const { body: block } = await registry.post('/v1/blocks', { host: leaves.host }, asAdmin);
+    await source.serve(lines(stays.origin));
+    await registry.request('DELETE', `/v1/blocks/${block.id}`, asAdmin);
+    expect(await agentsOn(registry, leaves)).toEqual([]);
+  });
+
+  it.concurrent('spares an agent that is respelled, or that another source lists', async () => {
+    const [respelled, shared] = [await startAgent(), await startAgent()];
+    await addSource(lines(shared.url(CARD_PATH)));
+    const source = await addSource(lines(respelled.origin, shared.origin), { authoritative: true });
+    const agents = [...(await agentsOn(registry, respelled)), ...(await agentsOn(registry, shared))];
+    expect(agents).toHaveLength(2);
+
+    await source.serve(lines(respelled.url(CARD_PATH)));
+    for (const { id } of agents) expect(await registry.eventsOf(id)).toEqual(['agent.listed']);
+  });
+});
+
+describe('a source that is served from a public address', () => {
+  /** Tests reach no public address, so the download is played. The crawl that follows is real. */
+  async function readFromOutside(list, trusted) {
+    const { url, id, lease } = { url: 'https://list.test/', id: randomUUID(), lease: randomUUID() };
+    await registry.sql(
+      `INSERT INTO source (id, url, kind, options, lease, due_at, created_at)
+       VALUES ($1, $2, 'list', '{}', $3, now() + interval '1 day', now())`,
+      [id, url, lease],
+    );
+    const download = async () => ({
+      ok: true,
+      status: 200,
+      zone: 'public',
+      body: Readable.from([Buffer.from(list)]),
+    });
+    const egress = { visit: () => ({ download, close() {} }) };
+    const reads = new SourceReads(registry.api.app.get(Database), registry.api.app.get(Queues), egress);
+    const options = { trusted, intervalSeconds: 86_400 };
+    await reads.work({ id, lease, url, kind: 'list', options }, new AbortController().signal);
+    await settled(id);
+  }
+
+  it('leads inside only if it is trusted', async () => {
+    const inside = await startAgent();
+    await readFromOutside(inside.origin, false);
+    expect(inside.requests).toEqual([]);
+    await readFromOutside(inside.origin, true);
+    expect(await agentsOn(registry, inside)).toHaveLength(1);
+  });
+
+  it('fails no check of an agent inside by naming it', async () => {
+    const inside = await startAgent();
+    const [agent] = (await registry.submit(inside.origin)).agents;
+    await readFromOutside(
+      [1, 2, 3]
+        .map((n) => inside.url(`${CARD_PATH}?n=${n}`))
+        .concat(agent.cardUrl)
+        .join('\n'),
+      false,
+    );
+    expect(await registry.agent(agent.id)).toEqual(agent);
+  });
+});
+
+describe('/v1/sources', () => {
+  it('keeps the agents of a source that drops them unless it is authoritative, and of one that is deleted', async () => {
+    const gateway = await startGateway(2);
+    const source = await addSource(lines(...gateway.cardUrls));
+    await source.serve(lines(gateway.cardUrls[0]));
+    expect((await registry.all('/v1/sources')).map(({ id }) => id)).toContain(source.id);
+    expect((await registry.request('DELETE', `/v1/sources/${source.id}`, asAdmin)).status).toBe(204);
+    expect((await registry.get(`/v1/sources/${source.id}`, asAdmin)).body.code).toBe('source-not-found');
+    expect(await agentsOn(registry, gateway)).toHaveLength(2);
+  });
+
+  it('reads a source again by itself', async () => {
+    const agent = await startAgent();
+    const site = await startSite({ '/list': lines() });
+    const { body } = await registry.post(
+      '/v1/sources',
+      { url: site.url('/list'), intervalSeconds: 1 },
+      asAdmin,
+    );
+    await eventually(() => expect(site.requests.map(({ path }) => path)).toContain('/list'));
+    site.routes['/list'] = lines(agent.origin);
+    await eventually(async () => expect(await agentsOn(registry, agent)).toHaveLength(1));
+    await registry.request('DELETE', `/v1/sources/${body.id}`, asAdmin);
+  });
+
+  it('refuses a caller without a key, a secret in the URL and a setting of another kind', async () => {
+    const url = (await startSite()).url('/list');
+    const codeOf = async (body, options = asAdmin) =>
+      (await registry.post('/v1/sources', body, options)).body.code;
+    expect(await codeOf({ url }, {})).toBe('key-missing');
+    expect(await codeOf({ url: `${url}?token=abc` })).toBe('target-has-credential');
+    expect(await codeOf({ url, urlField: 'card' })).toBe('source-invalid');
+  });
+});
