@@ -2,6 +2,7 @@ import { afterAll, describe, expect, it } from '@jest/globals';
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { CompactFeed } from '@app/events';
 import { startAgent } from '../support/agent.js';
+import { claimHost, issueKey } from '../support/owner.js';
 import { ADMIN_TOKEN, startRegistry, stopRegistries } from '../support/registry.js';
 import { stopSites } from '../support/site.js';
 
@@ -54,6 +55,21 @@ describe('the change feed', () => {
     expect(await nextOf(resumed)).toMatchObject({ agentId: second });
     await registry.stop();
     expect((await resumed.next()).done).toBe(true);
+  });
+
+  it('ends a stream whose key has ended, before the next event', async () => {
+    const registry = await startRegistry();
+    const [kept, revoked] = [await issueKey(registry, ['read']), await issueKey(registry, ['read'])];
+    const claim = await claimHost(registry, await startAgent());
+    const [open, ...ended] = await Promise.all(
+      [kept, revoked, claim].map(({ key }) => follow(registry, '', { authorization: `Bearer ${key}` })),
+    );
+    for (const path of [`/v1/keys/${revoked.id}`, `/v1/claims/${claim.id}`])
+      await registry.request('DELETE', path, { token: ADMIN_TOKEN });
+
+    const agentId = await list(registry);
+    expect(await nextOf(open)).toMatchObject({ agentId });
+    for (const stream of ended) expect((await stream.next()).done).toBe(true);
   });
 
   it('replays to the listing after old events are dropped, and tells a reader who missed them to start again', async () => {

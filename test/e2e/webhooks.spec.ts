@@ -126,6 +126,20 @@ describe('a webhook', () => {
     expect(hook.receiver.requests).toEqual([]);
   });
 
+  it.concurrent('stops in the middle of a backlog when its key is revoked', async () => {
+    const { id, key } = await issueKey(registry, ['webhooks']);
+    const hook = await subscribe(reply(410), { confirmed: true }, { token: key });
+    await remove(await hook.list());
+    await hook.becomes({ state: 'disabled' });
+    hook.receiver.routes['/hook'] = async (request, response) => {
+      await registry.request('DELETE', `/v1/keys/${id}`, admin);
+      accept(request, response);
+    };
+    await hook.retry();
+    await hook.becomes({ disabledBecause: 'The key that added it has ended.' });
+    expect(hook.types()).toEqual(['agent.listed', 'agent.listed']);
+  });
+
   it.concurrent('reaches no address that the guard refuses', async () => {
     const hook = await subscribe(accept, {}, { host: '127.0.0.1' });
     await hook.becomes({ state: 'unconfirmed', failures: 1 });

@@ -34,6 +34,8 @@ export class Caller {
     readonly client = '',
     /** Absent for a caller that no rate limit applies to. */
     readonly meter?: Meter,
+    /** For a reply that lasts: whether the key has been revoked or has expired since the caller was let in. */
+    readonly keyHasEnded: () => boolean = () => false,
   ) {}
 
   /** Whether the operator gave this caller a key. Anyone with a host can get an owner's key, so it does not count. */

@@ -60,7 +60,7 @@ export class Gatekeeper {
     const meter = this.meterFor(holder, client);
     meter?.enter(rule === 'submit' ? 'write' : 'read');
     const scopes = [...ANONYMOUS_SCOPES[this.settings.access], ...holder.scopes];
-    const caller = new Caller(holder.actor, scopes, client, meter);
+    const caller = new Caller(holder.actor, scopes, client, meter, () => this.keyring.hasEnded(holder));
     caller.require(rule);
     return caller;
   }

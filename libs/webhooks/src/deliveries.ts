@@ -12,6 +12,8 @@ const EVENTS_PER_LEASE = 1000;
 const LOG_ENTRIES_KEPT = 100;
 const PATIENCE_MS = 30_000;
 
+const KEY_ENDED = sql`EXISTS (SELECT FROM api_key WHERE api_key.id = key_id AND least(revoked_at, expires_at) <= now())`;
+
 interface LeasedWebhook extends Leased, Secrets, EventFilter {
   url: string;
   confirmed: boolean;
@@ -31,7 +33,7 @@ export class Deliveries implements Backlog<LeasedWebhook> {
     url, secret, previous_secret AS "previousSecret", rotated_at AS "rotatedAt",
     types, host, agent_id AS "agentId", confirmed, position, failures,
     (SELECT host FROM claim WHERE claim.id = claim_id) AS "ownedHost",
-    EXISTS (SELECT FROM api_key WHERE api_key.id = key_id AND least(revoked_at, expires_at) <= now()) AS "keyEnded"`;
+    ${KEY_ENDED} AS "keyEnded"`;
   readonly batchSize = 50;
   readonly maxInFlight = 500;
 
@@ -70,14 +72,21 @@ export class Deliveries implements Backlog<LeasedWebhook> {
       if (!attempt.delivered)
         return this.release(webhook, setbackAfter(attempt, failures, new Date(), Math.random()));
       failures = 0;
-      // No row means that the webhook was deleted or changed meanwhile.
-      if ((await this.held(webhook).updateAndCount({ position: Number(event.id), failures })) === 0) return;
+      if (!(await this.advance(webhook, event.id))) return this.release(webhook, { dueAt: new Date() });
     }
     if (events.length === EVENTS_PER_LEASE) return this.release(webhook, { dueAt: new Date() });
     const position = Math.max(head, Number(events.at(-1)?.id ?? 0));
     // A webhook that is at work is not woken, so it looks for itself whether the feed has moved on.
     const isBehind = position < Number(await this.feed.head());
     return this.release(webhook, { position, dueAt: isBehind ? new Date() : null });
+  }
+
+  /** Notes a delivery, and says whether to go on: the webhook may have been deleted or changed, or its key have ended. */
+  private async advance({ id, lease }: Leased, eventId: string): Promise<boolean> {
+    const [held] = await this.database.query<{ keyEnded: boolean }>(sql`
+      UPDATE webhook SET position = ${eventId}, failures = 0 WHERE id = ${id} AND lease = ${lease}
+      RETURNING ${KEY_ENDED} AS "keyEnded"`);
+    return held !== undefined && !held.keyEnded;
   }
 
   private async log(
@@ -96,14 +105,14 @@ export class Deliveries implements Backlog<LeasedWebhook> {
   }
 
   private async release(
-    webhook: Leased,
+    { id, lease }: Leased,
     changes: Partial<Setback & { confirmed: boolean; position: number }>,
   ) {
-    await this.held(webhook).updateAndCount({ ...changes, lease: null, leasedUntil: null });
-  }
-
-  private held({ id, lease }: Leased) {
-    return this.database.orm.Webhook.where({ id, lease });
+    await this.database.orm.Webhook.where({ id, lease }).updateAndCount({
+      ...changes,
+      lease: null,
+      leasedUntil: null,
+    });
   }
 }
 

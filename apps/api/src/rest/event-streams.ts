@@ -1,6 +1,7 @@
 import { pipeline } from 'node:stream/promises';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import type { NodeResponse } from '@nestjs/platform-node';
+import type { Caller } from '@app/access';
 import type { EventSubscription } from '@app/operations';
 import { Problem } from '@app/problem';
 
@@ -8,26 +9,26 @@ const MAX_STREAMS = 500;
 const MAX_STREAMS_PER_CLIENT = 20;
 /** Well within the idle timeout of common proxies. */
 const HEARTBEAT_MS = 15_000;
-/** Clients reconnect by themselves, and their key is then checked again. */
-const LIFETIME_MS = 5 * 60_000;
 const RECONNECT_MS = 1000;
 
-/** Sends the feed as server-sent events, and ends the streams when the api stops. */
+/** Sends the feed as server-sent events, and ends a stream when its key ends or the api stops. */
 @Injectable()
 export class EventStreams implements OnModuleDestroy {
   /** Each open stream's client. */
   private readonly open = new Map<AbortController, string>();
 
-  async send(subscription: EventSubscription, client: string, response: NodeResponse): Promise<void> {
-    this.requireRoom(client);
+  async send(subscription: EventSubscription, caller: Caller, response: NodeResponse): Promise<void> {
+    this.requireRoom(caller.client);
     const ending = new AbortController();
     const end = () => ending.abort();
-    this.open.set(ending, client);
+    this.open.set(ending, caller.client);
     response.once('close', end);
-    const lifetime = setTimeout(end, LIFETIME_MS);
     // A client that has stopped reading would never let its stream end.
     response.setTimeout(2 * HEARTBEAT_MS);
-    const heartbeat = setInterval(() => response.writableEnded || response.write(':\n\n'), HEARTBEAT_MS);
+    const heartbeat = setInterval(() => {
+      if (caller.keyHasEnded()) end();
+      else if (!response.writableEnded) response.write(':\n\n');
+    }, HEARTBEAT_MS);
 
     response.writeHead(200, {
       'content-type': 'text/event-stream',
@@ -35,9 +36,8 @@ export class EventStreams implements OnModuleDestroy {
       'x-accel-buffering': 'no',
     });
     // Whatever breaks a stream, the client resumes from its last id and learns of a lasting fault then.
-    await pipeline(frames(subscription, ending.signal), response).catch(() => undefined);
+    await pipeline(frames(subscription, caller, ending.signal), response).catch(() => undefined);
 
-    clearTimeout(lifetime);
     clearInterval(heartbeat);
     this.open.delete(ending);
   }
@@ -59,10 +59,15 @@ export class EventStreams implements OnModuleDestroy {
   }
 }
 
-async function* frames(subscription: EventSubscription, signal: AbortSignal): AsyncGenerator<string> {
+async function* frames(
+  subscription: EventSubscription,
+  caller: Caller,
+  signal: AbortSignal,
+): AsyncGenerator<string> {
   // An id with no data sets where to resume, even if the stream ends before its first event.
   yield `retry: ${RECONNECT_MS}\nid: ${subscription.cursor}\n\n`;
   for await (const entries of subscription.entries(signal)) {
+    if (caller.keyHasEnded()) return;
     yield entries.map(({ cursor, event }) => `id: ${cursor}\ndata: ${JSON.stringify(event)}\n\n`).join('');
   }
 }

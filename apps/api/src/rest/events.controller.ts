@@ -28,6 +28,6 @@ export class EventsController {
     }
     const resumed = request.headers['last-event-id'];
     const input = resumed ? { cursor: resumed } : call.input;
-    await this.streams.send(await this.followEvents.run({ ...call, input }), call.caller.client, response);
+    await this.streams.send(await this.followEvents.run({ ...call, input }), call.caller, response);
   }
 }

@@ -6,6 +6,8 @@ import { Mirror } from '../mirror.js';
 export interface Holder {
   actor: Actor;
   scopes: readonly Scope[];
+  /** Absent for those whose rights cannot end: the admin, and a caller without a key. */
+  digest?: string;
   expiresAt?: Date | null;
 }
 
@@ -39,16 +41,20 @@ export class Keyring implements OnModuleInit, OnModuleDestroy {
     return holder?.expiresAt && holder.expiresAt.getTime() <= Date.now() ? undefined : holder;
   }
 
+  hasEnded({ digest }: Holder): boolean {
+    return digest !== undefined && !this.holderOf(digest);
+  }
+
   private async load(): Promise<void> {
     const { ApiKey, Claim } = this.database.orm;
     const keys = await ApiKey.where(({ revokedAt }) => revokedAt.isNull()).all();
     const claims = await Claim.where({ state: 'verified' }).select('id', 'host', 'digest').all();
     const holders = new Map<string, Holder>();
     for (const { id, name, digest, scopes, expiresAt } of keys) {
-      holders.set(digest, { actor: { kind: 'key', id, name }, scopes: scopes as Scope[], expiresAt });
+      holders.set(digest, { actor: { kind: 'key', id, name }, scopes: scopes as Scope[], digest, expiresAt });
     }
     for (const { id, host, digest } of claims)
-      holders.set(digest, { actor: { kind: 'owner', id, host }, scopes: [] });
+      holders.set(digest, { actor: { kind: 'owner', id, host }, scopes: [], digest });
     this.holders = holders;
   }
 }
