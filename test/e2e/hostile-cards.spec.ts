@@ -5,7 +5,7 @@ import { startDns } from '../support/dns.js';
 import { cardEntry, manifest, MANIFEST_PATH } from '../support/documents.js';
 import { claimHost } from '../support/owner.js';
 import { eventually, startRegistry, stopRegistries } from '../support/registry.js';
-import { CARD_PATH, redirect, startSite, stopSites } from '../support/site.js';
+import { CARD_PATH, redirect, reply, startSite, stopSites } from '../support/site.js';
 
 let registry;
 let dns;
@@ -80,6 +80,21 @@ describe('a site', () => {
     });
     expect((await list(named('stranger.example', stranger))).id).toBe(agent.id);
     expect((await registry.agent(agent.id)).foundBy).toEqual(agent.foundBy);
+  });
+
+  it("cannot put its own history in place of a removed agent's by redirecting to its card", async () => {
+    const [stranger, victim] = [await startAgent({ name: 'Stranger' }), await startAgent()];
+    const [own, { id }] = [await list(stranger.origin), await list(victim.origin)];
+    victim.routes[CARD_PATH] = reply(410);
+    await registry.recheck(id);
+    expect((await registry.agent(id)).code).toBe('agent-removed');
+
+    victim.routes[CARD_PATH] = serveCard(card03(victim.url('/a2a'), { version: '2' }));
+    stranger.routes[CARD_PATH] = redirect(301, victim.url(CARD_PATH));
+    await registry.recheck(own.id);
+    expect(await registry.agent(own.id)).toMatchObject({ id, version: '2' });
+    expect((await registry.get(`/v1/agents/${id}/versions/1`)).body.name).toBe('Parcel Tracker');
+    expect(await registry.eventsOf(id)).toEqual(['agent.listed', 'agent.removed', 'agent.listed']);
   });
 
   it('keeps its identifier from an agent that moves away', async () => {

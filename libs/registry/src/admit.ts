@@ -39,8 +39,8 @@ export function admit(check: Check, circumstances: Circumstances, admission: Adm
   const change = reconcile(observation, { ...circumstances, ownerVerified: admission.isOwned(document) });
   if (change.agentId === undefined) return { ...change, refusal: staysRemoved() };
   const listing = change.entries.at(-1)?.listing;
-  const excess =
-    listing && change.bytes && admission.charge(check, change.bytes.length, listing, agent?.listing);
+  const earlier = (circumstances.occupant ?? agent)?.listing;
+  const excess = listing && change.bytes && admission.charge(check, change.bytes.length, listing, earlier);
   return excess ? refuse(excess) : change;
 }
 

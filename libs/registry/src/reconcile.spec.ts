@@ -180,13 +180,20 @@ describe('a move', () => {
     expect(parcels.change.agentId).toBe('second');
   });
 
-  it('onto the address of a removed agent takes that address over', () => {
+  it('onto the address of a removed agent brings that one back, and makes the old id its alias', () => {
     const [parcels, post] = [agent(), agent(moved, 'second')];
     post.check(lost('withdrawn'));
-    expect(parcels.check(moved, { occupant: post.entry })).toEqual(['agent.moved']);
-    expect(parcels.change.entries.map(({ listing }) => [listing.id, listing.key !== null])).toEqual([
-      ['second', false],
-      ['first', true],
-    ]);
+    parcels.check(moved, { occupant: post.entry, afterMs: DAY_MS });
+    expect(parcels.change).toMatchObject({
+      agentId: 'second',
+      events: [
+        { type: 'agent.removed', agentId: 'first' },
+        { type: 'agent.listed', agentId: 'second' },
+      ],
+      entries: [
+        { listing: { id: 'first', aliasOf: 'second', key: null } },
+        { listing: { id: 'second', removal: null }, standing: { health: { recent: 'lbl' } } },
+      ],
+    });
   });
 });

@@ -13,7 +13,6 @@ export interface Entry {
 }
 
 export interface Change {
-  /** To be written in this order, since a later one may take the key that an earlier one gives up. */
   entries: Entry[];
   events: NewEvent[];
   /** The card's bytes, for the current version of the last entry. */
@@ -46,14 +45,16 @@ export function reconcile(observation: Observation, circumstances: Circumstances
   if (agent?.listing.removal === 'departed' && !observation.document) return NO_CHANGE;
   if (!checked || !occupant || checked === occupant) return update(agent, observation, circumstances);
 
-  // The card has moved to an address that another agent holds, or once held.
-  if (occupant.listing.removal === null || isRemovedForGood(occupant)) {
-    const merged = retire(checked, 'merged', observation.at, occupant.listing.id);
-    return { ...merged, agentId: occupant.listing.removal === null ? occupant.listing.id : undefined };
-  }
-  const vacated = retire(occupant, 'merged', observation.at, checked.listing.id);
-  const moved = update(checked, observation, circumstances);
-  return { ...moved, entries: [...vacated.entries, ...moved.entries] };
+  // The card has moved to another agent's address. Anyone can redirect there, so that agent keeps its id and history.
+  const merged = retire(checked, 'merged', observation.at, occupant.listing.id);
+  if (occupant.listing.removal === null) return { ...merged, agentId: occupant.listing.id };
+  if (isRemovedForGood(occupant)) return merged;
+  const returned = update(occupant, observation, circumstances);
+  return {
+    ...returned,
+    entries: [...merged.entries, ...returned.entries],
+    events: [...merged.events, ...returned.events],
+  };
 }
 
 /** Takes an agent off the list for good. An alias gives up its address; a deleted agent keeps it, to stay out. */
