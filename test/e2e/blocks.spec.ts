@@ -121,6 +121,26 @@ it.each([
   }
 });
 
+it('does nothing through an alias to the agent that it points to', async () => {
+  const [spammer, victim] = [await startAgent(), await startAgent()];
+  const [alias, id] = [await list(spammer.origin), await list(victim.origin)];
+  victim.routes[CARD_PATH] = serveCard(card03(victim.url('/a2a'), { version: '2' }));
+  spammer.routes[CARD_PATH] = redirect(301, victim.url(CARD_PATH));
+  await Promise.all([alias, id].map(registry.recheck));
+  expect((await registry.agent(alias)).id).toBe(id);
+
+  const act = async (method, path) =>
+    (await registry.request(method, `/v1/agents/${alias}${path}`, asAdmin)).body;
+  expect(await act('DELETE', '')).toMatchObject({ status: 409, code: 'agent-is-alias' });
+  expect(await act('DELETE', '/versions')).toEqual({ purged: 0 });
+  expect((await block({ agentId: alias })).value).toBe(spammer.url(CARD_PATH));
+  expect(await registry.all(`/v1/agents/${id}/versions`)).toHaveLength(2);
+
+  await registry.request('DELETE', `/v1/agents/${id}`, asAdmin);
+  expect((await act('POST', '/restore')).code).toBe('agent-is-alias');
+  expect(await isListed(id)).toBe(false);
+});
+
 it.each([
   {},
   { host: 'a.example', domain: 'b.example' },

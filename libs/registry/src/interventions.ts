@@ -1,5 +1,5 @@
 import type { Deletion } from './listing.js';
-import { agentRemoved } from './problems.js';
+import { agentIsAlias, agentRemoved } from './problems.js';
 import { type Change, type Entry, eventOf, isRemovedForGood, NO_CHANGE, retire } from './reconcile.js';
 import { uncheckedStanding } from './standing.js';
 
@@ -16,7 +16,8 @@ export function reinstate(entry: Entry, at: Date): Change {
 /** Also takes hold of an agent that is out for another reason, since it could come back. The operator's word is last. */
 export function remove(entry: Entry, deletion: Deletion, at: Date): Change {
   const { removal } = entry.listing;
-  if (removal === deletion || removal === 'deleted' || removal === 'merged') throw agentRemoved(removal);
+  if (removal === 'merged') throw agentIsAlias();
+  if (removal === deletion || removal === 'deleted') throw agentRemoved(removal);
   return retire(entry, deletion, at);
 }
 

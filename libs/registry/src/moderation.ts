@@ -7,7 +7,7 @@ import { ChangeSet } from './change-set.js';
 import { lockEntries } from './entry-store.js';
 import { block, depart, markOwner, reinstate, remove, unblock } from './interventions.js';
 import type { Deletion, Listing, Removal } from './listing.js';
-import { agentNotFound, notRestorable } from './problems.js';
+import { agentIsAlias, agentNotFound, notRestorable } from './problems.js';
 import { dropHistory } from './quota-store.js';
 import { type Change, type Entry, NO_CHANGE } from './reconcile.js';
 
@@ -18,12 +18,14 @@ const AGENTS_AT_ONCE = 500;
 export class Moderation {
   constructor(private readonly database: Database) {}
 
-  /** The agent with this id or alias, listed or not. */
+  /**
+   * The agent with exactly this id, listed or not. An alias is not followed: its publisher chose where it points, and
+   * could turn a takedown on anyone's agent.
+   */
   async locate(id: string): Promise<Pick<Listing, 'id' | 'host' | 'cardUrl'>> {
-    const agents = this.database.orm.Agent.select('id', 'host', 'cardUrl', 'aliasOf');
-    const agent = isUuid(id) ? await agents.first({ id }) : null;
+    const agent = isUuid(id) ? await this.database.orm.Agent.select('id', 'host', 'cardUrl').first({ id }) : null;
     if (!agent) throw agentNotFound();
-    return agent.aliasOf === null ? agent : this.locate(agent.aliasOf);
+    return agent;
   }
 
   /** Removes an agent so that no later crawl lists it again. */
@@ -45,6 +47,7 @@ export class Moderation {
     await this.locked(async (transaction) => {
       const isBlocked = (await readBlocklist(transaction, [cardUrl])).covers(cardUrl);
       await amend(transaction, [id], (entry) => {
+        if (entry.listing.removal === 'merged') throw agentIsAlias();
         const removal = isBlocked ? 'blocked' : entry.listing.removal;
         if (removal === null) return NO_CHANGE;
         if (!undoable.includes(removal)) throw notRestorable(removal);

@@ -16,6 +16,15 @@ export function agentNotFound(): Problem {
   return notFound('agent', 'Take an id from a search or from the list of agents.');
 }
 
+export function agentIsAlias(): Problem {
+  return new Problem({
+    status: 409,
+    code: 'agent-is-alias',
+    detail: "This id is an alias: its card moved to another agent's address, which may be someone else's.",
+    fix: 'Read the agent by this id. If that is the one you mean, use its own id.',
+  });
+}
+
 export function notRestorable(removal: Removal): Problem {
   return new Problem({
     status: 409,

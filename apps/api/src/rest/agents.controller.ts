@@ -32,7 +32,7 @@ export class AgentsController {
 
   @Delete(':id')
   @HttpCode(204)
-  @Serves(DeleteAgent)
+  @Serves(DeleteAgent, { statuses: { 409: 'The id is an alias.' } })
   delete(@RestCall() call: Call) {
     return this.deleteAgent.run(call);
   }

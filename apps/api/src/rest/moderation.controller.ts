@@ -24,7 +24,9 @@ export class ModerationController {
   @Post('agents/:id/restore')
   @HttpCode(200)
   @Serves(RestoreAgent, {
-    statuses: { 409: 'The agent is blocked, its card is lost, or only the operator may restore it.' },
+    statuses: {
+      409: 'The id is an alias, the agent is blocked, its card is lost, or only the operator may restore it.',
+    },
   })
   restore(@RestCall() call: Call) {
     return this.restoreAgent.run(call);
