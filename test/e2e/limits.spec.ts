@@ -106,7 +106,8 @@ describe('a card', () => {
   it.each([
     ['bytes', cardWith({ description: 'a'.repeat(MAX_CARD_BYTES) })],
     ['levels of nesting', '['.repeat(400_000) + ']'.repeat(400_000)],
-    ['skills', cardWith({ skills: Array(300_000).fill({}) })],
+    ['JSON values', hostileCards['too many values'](MAX_CARD_BYTES, 'https://acme.example/a2a')],
+    ['skills', cardWith({ skills: Array(20_000).fill({}) })],
   ])('that is pasted with too many %s is told the limit', async (what, card) => {
     const { body } = await registry.post('/v1/validations', { card });
     expect(body.findings[0].message).toContain(`${what}; the limit is`);
@@ -122,6 +123,15 @@ describe('a request', () => {
     const response = await fetch(registry.url + path, { method: 'POST', body, duplex: 'half' });
     const answer = await response.text().finally(() => body.destroy());
     expect([response.status, answer]).toEqual([413, expect.stringContaining('limit of')]);
+  });
+
+  it.each(POSTS)('to %s of a million tiny values is refused', async (path) => {
+    const body = path === '/submit' ? 'a&'.repeat(1_000_000) : { card: Array(1_000_000).fill(1) };
+    const { status, body: answer } = await registry.post(path, body);
+    expect([status, JSON.stringify(answer)]).toEqual([
+      413,
+      expect.stringMatching(/limit of \d+ (JSON values|fields)/),
+    ]);
   });
 
   it.each(POSTS)('to %s is not unpacked', async (path) => {
@@ -145,8 +155,8 @@ describe('a request', () => {
     for (const answer of await viaEach(beyond)) expect(answer).toMatch(new RegExp(`(<=|at most )${limit}`));
   });
 
-  it('to ARD with 50,000 prefixes and filters is answered', async () => {
-    const prefixes = Array.from({ length: 50_000 }, (_, at) => `p${at}`);
+  it('to ARD with 15,000 prefixes and filters is answered', async () => {
+    const prefixes = Array.from({ length: 15_000 }, (_, at) => `p${at}`);
     const query = {
       text: 'parcel',
       '@context': Object.fromEntries(

@@ -14,19 +14,6 @@ export function describeType(value: unknown): string {
 
 const isContainer = (value: unknown): value is object => typeof value === 'object' && value !== null;
 
-/** Goes level by level, since recursion would overflow on the very input that this is to catch. */
-export function depthOf(value: unknown): number {
-  let depth = 0;
-  for (let level = [value].filter(isContainer); level.length > 0; depth++) {
-    const next: object[] = [];
-    for (const container of level) {
-      for (const child of Object.values(container)) if (isContainer(child)) next.push(child);
-    }
-    level = next;
-  }
-  return depth;
-}
-
 /** The RFC 8785 form of parsed JSON. */
 export function canonicalJson(value: unknown): string {
   if (Array.isArray(value) && value.some(isContainer)) return `[${value.map(canonicalJson).join(',')}]`;

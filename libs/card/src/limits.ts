@@ -1,7 +1,12 @@
-/** A card past any of these three limits is refused. */
+/** A card past any of these four limits is refused. */
 export const MAX_CARD_BYTES = 1024 * 1024;
 export const MAX_CARD_DEPTH = 32;
 export const MAX_SKILLS = 1000;
+/** Reading costs by the value, and a megabyte can hold half a million. A richly described skill has about 25. */
+export const MAX_CARD_VALUES = 30_000;
+
+/** Of tags that are written as one string with commas, the rest are left out. */
+export const MAX_JOINED_TAGS = 32;
 
 /** Interfaces past this many are left out, so that one card cannot ask for thousands of probes. */
 export const MAX_INTERFACES = 32;
@@ -14,4 +19,4 @@ export const MAX_SCHEMES = 100;
 export const MAX_FINDINGS_PER_RULE = 10;
 
 /** A group of rules stops looking after this many faults, which bounds the cost of a card made of them. */
-export const MAX_FAULTS_PER_CHECK = 10_000;
+export const MAX_FAULTS_PER_CHECK = 2000;

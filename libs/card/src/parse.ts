@@ -1,7 +1,7 @@
 import { printParseErrorCode, visit } from 'jsonc-parser';
 import type { CardReading } from './card.js';
-import { depthOf } from './json.js';
-import { MAX_CARD_BYTES, MAX_CARD_DEPTH } from './limits.js';
+import { MAX_CARD_BYTES, MAX_CARD_DEPTH, MAX_CARD_VALUES } from './limits.js';
+import { measureJson } from './measure-json.js';
 import { documentRules, overLimit } from './rules/document.js';
 
 type Parsed = { ok: true; value: unknown } | Extract<CardReading, { ok: false }>;
@@ -17,17 +17,15 @@ export function parseDocument(source: Uint8Array | string): Parsed {
   const text = typeof source === 'string' ? source.replace(/^\uFEFF/, '') : utf8.decode(source);
   // Every crawl meets a home page, and a thrown error costs more than fetching it.
   if (/^\s*</.test(text)) return rejectUnparsable(text);
-  let value: unknown;
+
+  const { depth, values } = measureJson(text);
+  if (depth > MAX_CARD_DEPTH) return overLimit('', 'levels of nesting', depth, MAX_CARD_DEPTH);
+  if (values > MAX_CARD_VALUES) return overLimit('', 'JSON values', values, MAX_CARD_VALUES);
   try {
-    value = JSON.parse(text);
+    return { ok: true, value: JSON.parse(text) };
   } catch {
     return rejectUnparsable(text);
   }
-
-  const depth = depthOf(value);
-  return depth > MAX_CARD_DEPTH
-    ? overLimit('', 'levels of nesting', depth, MAX_CARD_DEPTH)
-    : { ok: true, value };
 }
 
 function rejectUnparsable(text: string): Parsed {
@@ -62,7 +60,7 @@ function locateSyntaxError(text: string): string {
       { disallowComments: true },
     );
   } catch {
-    // Throwing is the only way to stop the visitor. Endless nesting ends here too, with no location.
+    // Throwing is the only way to stop the visitor.
   }
   return location;
 }

@@ -43,7 +43,7 @@ describe('a document that is not a card', () => {
     ['not-json', secret, 'line 1, column 1'],
     ['not-json', `{\n  "name": "${secret}",\n}`, 'line 3, column 1'],
     ['not-json', `{"name": "${secret}"`, 'close brace expected'],
-    ['not-json', '['.repeat(100_000), 'not JSON'],
+    ['over-limit', '['.repeat(100_000), 'levels of nesting'],
     ['not-a-card', `["${secret}"]`, 'an array'],
     ['not-a-card', 'null', 'null'],
     ['not-a-card', JSON.stringify({ ...site, version: '1', capabilities: [secret] }), 'lacks the fields'],
@@ -97,12 +97,27 @@ describe('limits', () => {
     ['1,200,002 bytes', JSON.stringify('天'.repeat(400_000))],
     ['33 levels of nesting; the limit is 32', JSON.stringify(card03(ENDPOINT, { extra: nested(32) }))],
     ['100,000 levels', '['.repeat(100_000) + ']'.repeat(100_000)],
+    ['30,001 JSON values; the limit is 30,000', JSON.stringify(Array(30_000).fill(1))],
     ['1,001 skills; the limit is 1,000', JSON.stringify(card03(ENDPOINT, { skills: skills(1001) }))],
   ])('a document with %s is refused', (message, text) => {
     expect(readCard(text)).toMatchObject({
       rejection: 'over-limit',
       findings: [{ message: expect.stringContaining(message) }],
     });
+  });
+
+  test('a thousand richly described skills are within the limit on values', () => {
+    const words = (count) => Array.from({ length: count }, (_, at) => `word ${at}`);
+    const rich = {
+      description: 'Does it.',
+      tags: words(10),
+      examples: words(5),
+      inputModes: words(2),
+      outputModes: words(2),
+    };
+    expect(read(card03(ENDPOINT, { skills: skills(1000).map((skill) => ({ ...skill, ...rich })) })).ok).toBe(
+      true,
+    );
   });
 
   test('a fault in every skill is listed ten times, then counted', () => {
@@ -114,7 +129,7 @@ describe('limits', () => {
   test('counting stops in a card that is nothing but faults, and other rules still run', () => {
     const { findings } = read(card03(ENDPOINT, { defaultInputModes: Array(20_000).fill(1), name: 'A\0' }));
     expect(findings.slice(-2)).toMatchObject([
-      { message: expect.stringContaining('at least 9,990 more') },
+      { message: expect.stringContaining('at least 1,990 more') },
       { rule: 'text-hidden-characters' },
     ]);
   });

@@ -14,7 +14,7 @@ import { documentRules, overLimit } from './rules/document.js';
 import { checkEssentials } from './rules/essentials.js';
 import { cardChecks } from './rules/index.js';
 
-export interface ReadCardOptions {
+interface ReadCardOptions {
   /** The address that served the card. Relative endpoints are resolved against it, and stay as written without it. */
   url?: string;
 }

@@ -4,7 +4,7 @@ import { Settings } from '@app/config';
 import type { OperationSpec } from '@app/operations';
 import { RecentTasks } from '@app/tasks';
 import type { AdmittedRequest } from '../http/access.guard.js';
-import { readText } from '../http/body.js';
+import { readJsonText } from '../http/body.js';
 import { rpcRequestSchema, rpcResponseSchema } from '../http/json-rpc.js';
 import { publicUrlOf } from '../http/public-url.js';
 import { Serves } from '../rest/serves.js';
@@ -43,7 +43,7 @@ export class A2aController {
   async call(@Req() request: AdmittedRequest, @Res() response: NodeResponse): Promise<void> {
     const card = () => this.card.at(publicUrlOf(request, this.settings));
     const handler = new RequestHandler(this.skills, this.tasks, request.caller, card);
-    const body = await readText(request);
+    const body = await readJsonText(request);
     const contentType = request.headers['content-type'];
     const answer = await respond({ body, contentType, version: requestedVersion(request) }, handler);
     if (handler.refusal) throw handler.refusal;

@@ -1,32 +1,45 @@
 import type { IncomingMessage } from 'node:http';
 import getRawBody, { type RawBodyError } from 'raw-body';
+import { MAX_CARD_VALUES, measureJson } from '@app/card';
 import { Problem } from '@app/problem';
 
 /** Room for a card at its own limit of 1 MiB, pasted as escaped text. */
 const MAX_BODY_BYTES = 4 * 1024 * 1024;
+/** Parsing costs by the value. A card a little past its own limit still gets a report that says so. */
+const MAX_BODY_VALUES = MAX_CARD_VALUES + 1000;
+const MAX_FORM_FIELDS = 100;
 
 /** The request's body as text. One past the limit is refused without being read to its end. */
-export async function readText(request: IncomingMessage, limit = MAX_BODY_BYTES): Promise<string> {
+async function readText(request: IncomingMessage): Promise<string> {
   try {
     return new TextDecoder().decode(
-      await getRawBody(request, { limit, length: request.headers['content-length'] }),
+      await getRawBody(request, { limit: MAX_BODY_BYTES, length: request.headers['content-length'] }),
     );
   } catch (error) {
-    if ((error as RawBodyError).type !== 'entity.too.large') {
-      throw cutShort();
-    }
-    throw new Problem({
-      status: 413,
-      code: 'body-too-large',
-      detail: `The body is longer than the limit of ${limit} bytes.`,
-      fix: 'Send less.',
-    });
+    throw (error as RawBodyError).type === 'entity.too.large'
+      ? tooLarge(`${MAX_BODY_BYTES} bytes`)
+      : cutShort();
   }
+}
+
+/** The body as text that is cheap enough to parse as JSON. */
+export async function readJsonText(request: IncomingMessage): Promise<string> {
+  const text = await readText(request);
+  if (measureJson(text).values > MAX_BODY_VALUES) throw tooLarge(`${MAX_BODY_VALUES} JSON values`);
+  return text;
+}
+
+/** The fields of a form. */
+export async function readForm(request: IncomingMessage): Promise<URLSearchParams> {
+  const text = await readText(request);
+  if (text.split('&', MAX_FORM_FIELDS + 1).length > MAX_FORM_FIELDS)
+    throw tooLarge(`${MAX_FORM_FIELDS} fields`);
+  return new URLSearchParams(text);
 }
 
 /** The body as a JSON object, whatever its Content-Type says: `curl -d` calls everything a form. */
 export async function readJsonObject(request: IncomingMessage): Promise<object> {
-  const text = await readText(request);
+  const text = await readJsonText(request);
   const fix = 'Send a JSON object, such as {"target": "example.com"}.';
   let value: unknown;
   try {
@@ -49,6 +62,11 @@ export async function* streamBody(request: IncomingMessage): AsyncIterable<Uint8
 }
 
 const cutShort = () => badBody('The body ended before its stated length.', 'Send the request again.');
+
+function tooLarge(limit: string): Problem {
+  const detail = `The body is larger than the limit of ${limit}.`;
+  return new Problem({ status: 413, code: 'body-too-large', detail, fix: 'Send less.' });
+}
 
 function badBody(detail: string, fix: string): Problem {
   return new Problem({ status: 400, code: 'body-invalid', detail, fix });

@@ -9,7 +9,7 @@ import { All, Controller, Post, Req, Res } from '@nestjs/common';
 import type { NodeResponse } from '@nestjs/platform-node';
 import type { OperationSpec } from '@app/operations';
 import { Access, type AdmittedRequest } from '../http/access.guard.js';
-import { readText } from '../http/body.js';
+import { readJsonText } from '../http/body.js';
 import { rpcErrorSchema, rpcRequestSchema, rpcResponseSchema } from '../http/json-rpc.js';
 import { type RouteNotes, Serves } from '../rest/serves.js';
 import { splice } from '../skills/splice.js';
@@ -75,7 +75,7 @@ export class McpController {
   }
 
   private async answer(incoming: AdmittedRequest, exchange: Exchange): Promise<Response> {
-    const text = await readText(incoming);
+    const text = await readJsonText(incoming);
     let parsedBody: unknown;
     try {
       parsedBody = JSON.parse(text);

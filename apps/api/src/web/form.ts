@@ -1,13 +1,12 @@
 import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
 import type { NodeRequest } from '@nestjs/platform-node';
-import { readText } from '../http/body.js';
+import { readForm } from '../http/body.js';
 
 export type Fields = Partial<Record<string, string>>;
 
 /** The fields of a posted form. */
 export const Form = createParamDecorator(
   async (_data: unknown, context: ExecutionContext): Promise<Fields> => {
-    const body = await readText(context.switchToHttp().getRequest<NodeRequest>());
-    return Object.fromEntries(new URLSearchParams(body));
+    return Object.fromEntries(await readForm(context.switchToHttp().getRequest<NodeRequest>()));
   },
 );

@@ -1,6 +1,7 @@
 import type { Skill } from '../card.js';
 import type { Field } from '../field.js';
 import { isObject } from '../json.js';
+import { MAX_JOINED_TAGS } from '../limits.js';
 import { distinct } from '../text.js';
 
 /** Where the card keeps its skills: some nest them under `capabilities`. */
@@ -38,7 +39,7 @@ function readSkill(skill: Field): Skill | undefined {
 }
 
 function readTags(tags: Field): string[] {
-  const written = typeof tags.value === 'string' ? tags.text().split(',') : tags.texts();
+  const written = typeof tags.value === 'string' ? tags.text().split(',', MAX_JOINED_TAGS) : tags.texts();
   return distinct(written.map((tag) => tag.trim()).filter(Boolean));
 }
 

@@ -1,5 +1,5 @@
 import type { Field } from '../field.js';
-import type { Finding } from '../finding.js';
+import { bySeverity, type Finding } from '../finding.js';
 import type { Generation } from '../generation.js';
 import { MAX_FAULTS_PER_CHECK, MAX_FINDINGS_PER_RULE } from '../limits.js';
 import type { Endpoint } from '../profile/interfaces.js';
@@ -14,8 +14,6 @@ export interface Subject {
 
 export type Report = (finding: Finding) => void;
 export type Check = (subject: Subject, report: Report) => void;
-
-const SEVERITIES: Finding['severity'][] = ['error', 'warning', 'advice'];
 
 /** Gives the gravest findings first. A fault repeated all over a card is listed a few times, then counted. */
 export function runChecks(checks: Check[], subject: Subject): Finding[] {
@@ -33,9 +31,7 @@ export function runChecks(checks: Check[], subject: Subject): Finding[] {
     if (last && omitted > 0)
       last.message += ` Not listed: at least ${formatCount(omitted)} more of this kind.`;
   }
-  return [...byRule.values()]
-    .flatMap(({ listed }) => listed)
-    .sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+  return [...byRule.values()].flatMap(({ listed }) => listed).sort(bySeverity);
 }
 
 const ENOUGH = new Error('The check has found enough faults.');

@@ -1,0 +1,27 @@
+import { expect, test } from '@jest/globals';
+import fc from 'fast-check';
+import { measureJson } from './measure-json.js';
+
+function sizeOf(value) {
+  if (typeof value !== 'object' || value === null) return { values: 1, depth: 0 };
+  const sizes = Object.values(value).map(sizeOf);
+  return {
+    values: sizes.reduce((sum, { values }) => sum + values, 1),
+    depth: 1 + Math.max(0, ...sizes.map(({ depth }) => depth)),
+  };
+}
+
+test('the size told from the text is that of the parsed value', () => {
+  const awkward = fc.string({ unit: fc.constantFrom(...'"\\,[]{} a'.split('')) });
+  const value = fc.oneof(fc.jsonValue(), fc.dictionary(awkward, fc.array(fc.oneof(awkward, fc.jsonValue()))));
+  fc.assert(
+    fc.property(value, fc.constantFrom(0, 2), (json, indent) => {
+      expect(measureJson(JSON.stringify(json, null, indent))).toEqual(sizeOf(json));
+    }),
+    { seed: 1, numRuns: 500 },
+  );
+});
+
+test('prose is one value, however many commas it has', () => {
+  expect(measureJson('a, [b], c')).toEqual({ values: 1, depth: 0 });
+});
