@@ -3,7 +3,7 @@ import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/glob
 import { card03, serveCard, startAgent } from '../support/agent.js';
 import { claimHost } from '../support/owner.js';
 import { ADMIN_TOKEN, startRegistry, stopRegistries } from '../support/registry.js';
-import { stopSites } from '../support/site.js';
+import { CARD_PATH, redirect, reply, stopSites } from '../support/site.js';
 
 afterAll(() => Promise.all([stopRegistries(), stopSites()]));
 
@@ -99,6 +99,57 @@ describe('the quota', () => {
     publish(site, 'b', { version: '3' });
     await registry.recheck(id);
     expect(await registry.agent(id)).toMatchObject({ version: '3', health: { status: 'live' } });
+  });
+});
+
+describe('a site that serves its card at any path', () => {
+  let registry;
+
+  beforeAll(async () => {
+    registry = await startRegistry({ ROLLCALL_UNKEYED_SITE_AGENTS: '10' });
+  });
+
+  const submit = async (target) => (await registry.post('/v1/submissions?wait=25', { target })).body;
+  const listedAt = async (site, paths) =>
+    (await Promise.all(paths.map((path) => submit(site.url(path))))).flatMap(({ agents }) => agents);
+  const madeUp = Array.from({ length: 12 }, (_, at) => `/${at}/card.json`);
+
+  async function startCatchAll() {
+    const site = await startAgent();
+    Object.assign(site.routes, { '*': site.routes[CARD_PATH], '/robots.txt': reply(404) });
+    return site;
+  }
+
+  it('keeps room for its own agents, whatever strangers submit first', async () => {
+    const site = await startCatchAll();
+    site.routes['/billing.json'] = serveCard(card03(site.url('/a2a'), { name: 'Billing' }));
+    expect(await listedAt(site, madeUp)).toHaveLength(2);
+    expect((await submit(site.url('/more.json'))).findings).toContainEqual(
+      expect.objectContaining({ rule: 'quota-exceeded', message: expect.stringContaining('copy one of') }),
+    );
+    expect(await listedAt(site, [CARD_PATH, '/billing.json'])).toHaveLength(2);
+  });
+
+  it('is not filled with copies of an agent that was listed with a key, nor by agents that move there', async () => {
+    const [site, stranger] = [await startCatchAll(), await startAgent()];
+    await registry.submit(site.url(CARD_PATH));
+    expect(await listedAt(site, madeUp)).toHaveLength(1);
+
+    const [{ id }] = await listedAt(stranger, [CARD_PATH]);
+    stranger.routes[CARD_PATH] = redirect(301, site.url('/moved.json'));
+    await registry.recheck(id);
+    expect(await registry.agent(id)).toMatchObject({
+      host: stranger.host,
+      health: { reason: 'card-refused' },
+    });
+  });
+
+  it('can list its card at a new path once the old ones are missing', async () => {
+    const site = await startCatchAll();
+    const old = await listedAt(site, madeUp);
+    Object.assign(site.routes, { '*': reply(404), '/new.json': site.routes[CARD_PATH] });
+    for (const { id } of old) await registry.recheck(id);
+    expect(await listedAt(site, ['/new.json'])).toHaveLength(1);
   });
 });
 

@@ -23,7 +23,7 @@ export const actorSchema = z
   .meta({ id: 'Actor' });
 
 export type Actor = z.infer<typeof actorSchema>;
-export type Owner = Extract<Actor, { kind: 'owner' }>;
+type Owner = Extract<Actor, { kind: 'owner' }>;
 
 /** Who is asking, and what they may do. */
 export class Caller {

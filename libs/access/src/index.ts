@@ -3,7 +3,7 @@ export { auditEntrySchema, AuditLog } from './audit/audit-log.js';
 export { ExpireAudit } from './audit/expire-audit.js';
 export { BlockEnforcer } from './blocks/block-enforcer.js';
 export { Blocks, blockSchema } from './blocks/blocks.js';
-export { type AccessRule, Caller, type Owner, type Scope, SCOPES } from './caller.js';
+export { type AccessRule, Caller, SCOPES } from './caller.js';
 export { claimSchema, newClaimSchema } from './claims/claim.js';
 export { ClaimChecks } from './claims/claim-checks.js';
 export { parseClaimedHost } from './claims/claimed-host.js';

@@ -1,13 +1,15 @@
 import type { Finding, Profile } from '@app/card';
 import type { Session } from '@app/database';
-import type { CardDocument } from '@app/discovery';
+import { agentKey, type CardDocument } from '@app/discovery';
 import { siteOf } from '@app/egress';
-import { Blocklist, blockValuesFor } from './blocklist.js';
+import { readBlocklist } from './block-store.js';
+import type { Blocklist } from './blocklist.js';
 import type { Check } from './check.js';
 import { type Listing, TAKEDOWNS } from './listing.js';
 import type { Quota, QuotaLimits } from './quota.js';
-import { dropCharges, dropHistory, readQuota, saveCharges } from './quota-store.js';
+import { dropCharges, dropHistory, readPlacements, readQuota, saveCharges } from './quota-store.js';
 import { admissionRules } from './rules.js';
+import { hasSecondHandRoom, type Placement, secondHandLimit } from './second-hand.js';
 
 const hostOf = ({ cardUrl }: CardDocument) => new URL(cardUrl).hostname;
 const urlsOf = ({ cardUrl, servedFrom }: CardDocument) => (servedFrom ? [cardUrl, servedFrom] : [cardUrl]);
@@ -28,10 +30,13 @@ async function readTakedowns({ orm }: Session, documents: readonly CardDocument[
   return new Set(agents.map(({ host, cardHash, profile }) => contentKey(host, cardHash, profile as Profile)));
 }
 
-/** The blocks that could cover any of these URLs. */
-export async function readBlocklist({ orm }: Session, urls: readonly string[]): Promise<Blocklist> {
-  const values = [...new Set(urls.flatMap(blockValuesFor))];
-  return new Blocklist(await orm.Block.where(({ value }) => value.in(values)).all());
+/** The cards that may come under the quota at an address which no agent holds. */
+function arrivalsOf(checks: readonly Check[], known: readonly Listing[], quota: Quota): CardDocument[] {
+  const held = new Set(known.map(({ key }) => key));
+  return checks
+    .filter(({ unkeyed, subject }) => unkeyed || (subject && quota.covers(subject.id)))
+    .flatMap(({ observation }) => observation.document ?? [])
+    .filter(({ cardUrl }) => !held.has(agentKey(cardUrl)));
 }
 
 /** What one transaction's checks must get past to be listed: blocks, takedowns and the quota. It also knows who owns what. */
@@ -44,6 +49,7 @@ export class Admission {
     private readonly blocks: Blocklist,
     private readonly takedowns: ReadonlySet<string>,
     private readonly quota: Quota,
+    private placements: readonly Placement[],
     private readonly ownedHosts: ReadonlySet<string>,
   ) {}
 
@@ -63,10 +69,16 @@ export class Admission {
       sites: hosts.map(siteOf),
       unkeyed: checks.some(({ unkeyed }) => unkeyed),
     });
+    const arrivals = arrivalsOf(checks, known, quota);
+    const placements = await readPlacements(
+      transaction,
+      arrivals.map(hostOf).map(siteOf),
+      arrivals.map(({ card }) => card.hash),
+    );
     const owners = transaction.orm.Claim.where({ state: 'verified' }).where(({ host }) => host.in(hosts));
     const owned = hosts.length === 0 ? [] : await owners.select('host').all();
     const takedowns = await readTakedowns(transaction, documents);
-    return new Admission(blocks, takedowns, quota, new Set(owned.map(({ host }) => host)));
+    return new Admission(blocks, takedowns, quota, placements, new Set(owned.map(({ host }) => host)));
   }
 
   isBlocked({ cardUrl }: Listing): boolean {
@@ -97,14 +109,19 @@ export class Admission {
       return undefined;
     }
 
+    const placement = { ...listing, charged: true };
+    const others = this.placements.filter((other) => other.id !== id);
+    const limit = secondHandLimit(this.quota.limits.site.agents);
+    const neighbours = others.filter((other) => other.site === site);
+    if (listing.key !== earlier?.key && !hasSecondHandRoom(neighbours, placement, limit))
+      return noRoom(`${limit} cards for ${site} that copy one of its others or are served by another site`);
+
     const isNewVersion = listing.revision !== earlier?.revision;
-    const ruling = this.quota.take({ id, site, cardBytes, isNewVersion });
-    if ('exceeds' in ruling) {
-      const message = `Without a key, this registry lists at most ${ruling.exceeds}, and has no room for this card.`;
-      return admissionRules.finding('quota-exceeded', '', message);
-    }
+    const room = this.quota.take({ id, site, cardBytes, isNewVersion });
+    if ('exceeds' in room) return noRoom(room.exceeds);
+    this.placements = [...others, placement];
     this.charged.add(id);
-    if (ruling.dropsHistory) this.trimmed.add(id);
+    if (room.dropsHistory) this.trimmed.add(id);
     return undefined;
   }
 
@@ -114,6 +131,11 @@ export class Admission {
     await saveCharges(transaction, [...this.charged]);
     await dropCharges(transaction, [...this.released]);
   }
+}
+
+function noRoom(limit: string): Finding {
+  const message = `Without a key, this registry lists at most ${limit}, and has no room for this card.`;
+  return admissionRules.finding('quota-exceeded', '', message);
 }
 
 export function blocked(): Finding {

@@ -3,7 +3,7 @@ import { findingSchema, interfaceSchema, profileSchema } from '@app/card';
 import { provenanceSchema } from '@app/discovery';
 import { statusSchema, testResultSchema } from '@app/probe';
 
-export const healthSchema = z
+const healthSchema = z
   .object({
     status: statusSchema,
     reason: z.string().describe('A stable name for the evidence behind the status.'),

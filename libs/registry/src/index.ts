@@ -1,6 +1,7 @@
-export { type Agent, agentSchema, type Health, healthSchema } from './agent.js';
-export { type AgentFilter, AgentReader, type HealthCursor } from './agent-reader.js';
-export { BLOCK_KINDS, Blocklist, type BlockSubject } from './blocklist.js';
+export { type Agent, agentSchema, type Health } from './agent.js';
+export { AgentReader, type HealthCursor } from './agent-reader.js';
+export { readBlocklist } from './block-store.js';
+export { BLOCK_KINDS, type BlockSubject } from './blocklist.js';
 export type { Check, KnownAgent, LeasedAgent } from './check.js';
 export { ForgetRemoved } from './forget-removed.js';
 export { HistoryReader } from './history-reader.js';

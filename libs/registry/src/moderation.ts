@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { validate as isUuid } from 'uuid';
 import { Database, lock, or, type Session } from '@app/database';
-import { readBlocklist } from './admission.js';
-import { Blocklist, type BlockSubject } from './blocklist.js';
+import { readBlocklist } from './block-store.js';
+import type { BlockSubject } from './blocklist.js';
 import { ChangeSet } from './change-set.js';
 import { lockEntries } from './entry-store.js';
 import { block, depart, markOwner, reinstate, remove, unblock } from './interventions.js';
@@ -23,7 +23,9 @@ export class Moderation {
    * could turn a takedown on anyone's agent.
    */
   async locate(id: string): Promise<Pick<Listing, 'id' | 'host' | 'cardUrl'>> {
-    const agent = isUuid(id) ? await this.database.orm.Agent.select('id', 'host', 'cardUrl').first({ id }) : null;
+    const agent = isUuid(id)
+      ? await this.database.orm.Agent.select('id', 'host', 'cardUrl').first({ id })
+      : null;
     if (!agent) throw agentNotFound();
     return agent;
   }
@@ -72,7 +74,7 @@ export class Moderation {
   /** Brings the agents that a block names in line with the blocks now stored. Only within `locked`. */
   async applyBlocks(transaction: Session, subject: BlockSubject): Promise<void> {
     const ids = await idsUnder(transaction, subject);
-    const blocks = new Blocklist(await transaction.orm.Block.select('kind', 'value').all());
+    const blocks = await readBlocklist(transaction);
     const at = new Date();
     await amend(transaction, ids, (entry) =>
       blocks.covers(entry.listing.cardUrl) ? block(entry, at) : unblock(entry, at),

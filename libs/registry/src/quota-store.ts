@@ -1,5 +1,11 @@
+import type { Profile } from '@app/card';
 import { type Session, sql } from '@app/database';
 import { Quota, type QuotaLimits, UNUSED } from './quota.js';
+import type { Placement } from './second-hand.js';
+import type { Standing } from './standing.js';
+
+/** Prisma binds no array in a transaction. */
+const uuids = (ids: readonly string[]) => sql`string_to_array(${ids.join()}::text, ',')::uuid[]`;
 
 interface Concerned {
   ids: string[];
@@ -29,6 +35,34 @@ export async function readQuota(
   return new Quota(limits, charges, new Map(ofSites.map((row) => [row.site, usage(row)])), usage(ofAll));
 }
 
+/**
+ * The agents of these sites that count to the quota, and those that share a hash with them or with these cards, in the
+ * order of their listing. One whose card is missing is left out: that card may have moved without a redirect.
+ */
+export async function readPlacements(
+  { orm }: Session,
+  sites: string[],
+  hashes: string[],
+): Promise<Placement[]> {
+  if (sites.length === 0) return [];
+  const charges = await orm.QuotaCharge.where(({ site }) => site.in(sites))
+    .include('agent', (agent) => agent.select('cardHash'))
+    .all();
+  const agents = await orm.Agent.where(({ site }) => site.in(sites))
+    .where(({ removal }) => removal.isNull())
+    .where(({ cardHash }) =>
+      cardHash.in([...hashes, ...charges.flatMap(({ agent }) => agent?.cardHash ?? [])]),
+    )
+    .select('id', 'site', 'cardUrl', 'servedFrom', 'cardHash', 'profile')
+    .include('state', (state) => state.select('standing'))
+    .orderBy(({ id }) => id.asc())
+    .all();
+  const charged = new Set(charges.map(({ id }) => id));
+  return agents
+    .filter(({ state }) => (state?.standing as Standing | undefined)?.missingSince === undefined)
+    .map((agent) => ({ ...agent, profile: agent.profile as Profile, charged: charged.has(agent.id) }));
+}
+
 /** Charges these agents for the versions that are stored now. */
 export async function saveCharges(transaction: Session, ids: readonly string[]): Promise<void> {
   if (ids.length === 0) return;
@@ -52,5 +86,3 @@ export async function dropHistory(transaction: Session, ids: readonly string[]):
     DELETE FROM card_version v USING agent a
     WHERE a.id = ANY(${uuids(ids)}) AND v.agent_id = a.id AND v.revision < a.revision`);
 }
-
-const uuids = (ids: readonly string[]) => sql`string_to_array(${ids.join()}::text, ',')::uuid[]`;

@@ -30,7 +30,7 @@ export interface Demand {
 }
 
 /** `dropsHistory`: there is room only without the agent's earlier versions. `exceeds`: the limit, in words. */
-export type Ruling = { dropsHistory: boolean } | { exceeds: string };
+export type Room = { dropsHistory: boolean } | { exceeds: string };
 
 export const UNUSED: Usage = { agents: 0, bytes: 0 };
 
@@ -41,10 +41,10 @@ export function quotaLimitsOf(settings: Settings): QuotaLimits {
   };
 }
 
-/** The room left for agents that were listed without a key. Each ruling counts those before it. */
+/** The room left for agents that were listed without a key. Each demand sees those before it. */
 export class Quota {
   constructor(
-    private readonly limits: QuotaLimits,
+    readonly limits: QuotaLimits,
     private readonly charges: Map<string, Charge>,
     private readonly bySite: Map<string, Usage>,
     private total: Usage,
@@ -55,7 +55,7 @@ export class Quota {
   }
 
   /** Takes room for a card, if there is any. The current card matters more than its history. */
-  take({ id, site, cardBytes, isNewVersion }: Demand): Ruling {
+  take({ id, site, cardBytes, isNewVersion }: Demand): Room {
     const held = this.charges.get(id);
     const historyBytes = held ? held.bytes - (isNewVersion ? 0 : held.cardBytes) : 0;
     const whole = { site, cardBytes, bytes: cardBytes + historyBytes };

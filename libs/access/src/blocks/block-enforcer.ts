@@ -1,7 +1,7 @@
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { Database, Notifications } from '@app/database';
 import { Egress } from '@app/egress';
-import { Blocklist } from '@app/registry';
+import { readBlocklist } from '@app/registry';
 import { Mirror } from '../mirror.js';
 
 /** Keeps a worker from sending any request to what is blocked, whichever card, redirect or lead names it. */
@@ -11,7 +11,7 @@ export class BlockEnforcer implements OnModuleInit, OnModuleDestroy {
 
   constructor(database: Database, notifications: Notifications, egress: Egress) {
     this.mirror = new Mirror(database, notifications, 'rollcall_blocks', async () => {
-      const blocks = new Blocklist(await database.orm.Block.select('kind', 'value').all());
+      const blocks = await readBlocklist(database);
       egress.block((url) => blocks.covers(url));
     });
   }

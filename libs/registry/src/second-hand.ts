@@ -1,0 +1,53 @@
+import type { Profile } from '@app/card';
+import { baseUrlOf } from '@app/discovery';
+import { siteOf } from '@app/egress';
+import type { Listing } from './listing.js';
+
+/** Of a site's agents under the quota, this share may be second-hand. */
+const SHARE = 0.1;
+
+/** What it takes to tell whether an agent is second-hand. */
+export interface Placement extends Pick<Listing, 'id' | 'site' | 'cardUrl' | 'servedFrom' | 'cardHash'> {
+  profile: Pick<Profile, 'name' | 'interfaces'>;
+  /** Whether it counts to the quota. */
+  charged: boolean;
+}
+
+export const secondHandLimit = (siteAgents: number): number => Math.floor(siteAgents * SHARE);
+
+/**
+ * Whether a site has room for one more card after these agents, given in the order of their listing. A catch-all route
+ * or an open redirect lets anyone make up card URLs on a site. Such cards get a small share of its quota, so that they
+ * cannot keep out the agents that it does publish.
+ */
+export function hasSecondHandRoom(others: readonly Placement[], card: Placement, limit: number): boolean {
+  const all = [...others.toSorted((a, b) => Number(a.charged) - Number(b.charged)), card];
+  const secondHand = secondHandAmong(all).filter(({ charged }) => charged);
+  return !secondHand.includes(card) || secondHand.length <= limit;
+}
+
+/** Those that copy an earlier one, or that another site serves. No made-up path can take the place of a host's own card. */
+function secondHandAmong(agents: readonly Placement[]): Placement[] {
+  const [seen, seenAtRoot] = [new Set<string>(), new Set<string>()];
+  return agents.filter((agent) => {
+    const marks = marksOf(agent);
+    const repeats = (earlier: Set<string>) => marks.some((mark) => earlier.has(mark));
+    const atRoot = isAtRoot(agent);
+    const isSecondHand = atRoot ? repeats(seenAtRoot) : repeats(seen) || isServedElsewhere(agent);
+    for (const mark of marks) {
+      seen.add(mark);
+      if (atRoot) seenAtRoot.add(mark);
+    }
+    return isSecondHand;
+  });
+}
+
+/** Copies share either: a relative endpoint varies with the path, and a timestamp changes the hash. */
+function marksOf({ cardHash, profile: { name, interfaces } }: Placement): string[] {
+  return [cardHash, JSON.stringify([name, interfaces.map(({ url, tenant }) => [url, tenant])])];
+}
+
+const isAtRoot = ({ cardUrl }: Placement) => baseUrlOf(cardUrl) === `${new URL(cardUrl).origin}/`;
+
+const isServedElsewhere = ({ site, servedFrom }: Placement) =>
+  servedFrom !== null && siteOf(new URL(servedFrom).hostname) !== site;
