@@ -50,7 +50,6 @@ describe('parseTarget', () => {
     ['a.example b.example', /space/],
     ['a.example\0', /control/],
     ['a.example,b.example', /host name/],
-    ['*.example.com', /host name/],
     ['example..com', /host name/],
     ['example.com:99999', /port/],
     ['example.com:abc', /port/],
@@ -60,6 +59,10 @@ describe('parseTarget', () => {
     ['http:/example.com', /mistyped/],
     ['/.well-known/agent.json', /no host/],
     ['ftp://example.com', /http and https/],
+    ['ada@example.com', /e-mail address/],
+    ['mailto:ada@example.com', /e-mail address/],
+    ['*.example.com', /wildcard/],
+    ['.example.com', /wildcard/],
     ['javascript:alert(1)', /http and https/],
     [`example.com/${'a'.repeat(2048)}`, /2060 characters; the limit is 2048/],
   ])('refuses bad input %#, naming the cause', (typed, cause) => {

@@ -62,7 +62,7 @@ export function parseTarget(input: string): Target {
     const url = canonicalUrl(address);
     return { text: url.href, host: url.hostname, url: url.href };
   }
-  refuseOtherSchemes(address);
+  refuseLookalikes(address);
 
   const bare = address.replace(/^\/\//, '');
   const [secure, plain] = [canonicalUrl(`https://${bare}`), canonicalUrl(`http://${bare}`)];
@@ -72,8 +72,14 @@ export function parseTarget(input: string): Target {
   return { text: secure.host + rest, host: secure.hostname, url: secure.href, httpUrl: plain.href };
 }
 
-function refuseOtherSchemes(address: string): void {
+function refuseLookalikes(address: string): void {
   if (/^https?:/i.test(address)) throw mistypedScheme();
+  if (/^(?:mailto:)?[^/:@]+@[^/:@]+$/i.test(address)) {
+    throw invalid('The target is an e-mail address.', 'Give the domain alone, if its site is meant.');
+  }
+  if (/^\*?\.[\w-]+\.[\w.-]+$/.test(address)) {
+    throw invalid('The target is a wildcard, and subdomains cannot be guessed.', 'Name each host.');
+  }
   if (/^(?:[\\.]|\/(?!\/))/.test(address)) throw invalid('The target is a path with no host.');
   // In `name:password@host`, what looks like a scheme is a user name.
   if (SCHEME.test(address) && !/^[^/]*@/.test(address)) {

@@ -1,79 +1,40 @@
-import { type Line, linesOf } from './bytes.js';
+import { linesOf } from './bytes.js';
+import { bare, isAttempt, looksLikeTarget } from './cell.js';
 import { type Bytes, type Entry, unreadableList } from './entry.js';
-import { type Layout, layoutOf, looksLikeTarget, split } from './layout.js';
-
-const SAMPLE_ROWS = 200;
-const SAMPLE_CHARACTERS = 1_000_000;
-/** A quote that is still open after this many lines was a slip, and must not swallow the rest. */
-const MAX_LINES_IN_ROW = 20;
-
-/** A blank row, a comment or a Markdown fence. A spreadsheet's error, such as `#N/A` or `#REF!`, is no comment. */
-const NOTHING = /^[\s,;|"]*$|^\s*"?(?:#(?!N\/A|[A-Z/\d]+[!?])|\/\/\s)|^```\w*$/;
-const BULLET_OR_RANK = /^(?:[-*•]|\d+[.)]?) +/;
-const TRAILING_COMMENT = /\s#.*|(?<![,;])[,;]+$/;
+import { type Layout, layoutOf } from './layout.js';
+import { type Row, Rows } from './rows.js';
 
 /** Reads plain lines or CSV, with whatever title, header, comments and other columns people leave in. */
 export async function* readTextList(bytes: Bytes, column?: string): AsyncGenerator<Entry, void> {
-  const lines = linesOf(bytes);
-  const ahead: Line[] = [];
-  async function next(): Promise<Line | undefined> {
-    return ahead.shift() ?? (await lines.next()).value;
-  }
-
-  const sample: Line[] = [];
-  for (
-    let line, room = SAMPLE_CHARACTERS;
-    sample.length < SAMPLE_ROWS && room > 0 && (line = await next());
-  ) {
-    if (NOTHING.test(line.text)) continue;
-    sample.push(line);
-    room -= line.text.length;
-  }
+  const rows = new Rows(linesOf(bytes));
+  const sample = await rows.sample();
   refuseOtherFormats(sample[0]?.text ?? '');
   const layout = layoutOf(
-    sample.map(({ text }) => text.replace(/\s#.*/, '')),
+    sample.map(({ cells }) => cells),
     column,
   );
-  const headers = new Set(sample.slice(0, layout.preamble).map(({ text }) => text));
-  ahead.push(...sample.slice(layout.preamble));
-
-  /** A quoted cell may go on over line breaks. */
-  async function cellsFrom(first: Line): Promise<string[]> {
-    const alone = split(first.text, layout.delimiter);
-    const more: Line[] = [];
-    let row = alone;
-    for (let line; row.open && more.length < MAX_LINES_IN_ROW && (line = await next());) {
-      more.push(line);
-      row = split([first, ...more].map(({ text }) => text).join('\n'), layout.delimiter);
-    }
-    if (!row.open && !row.broken) return row.cells;
-    ahead.unshift(...more);
-    return alone.cells;
-  }
-
-  for (let line; (line = await next());) {
-    // Files that were joined repeat their header.
-    if (NOTHING.test(line.text) || headers.has(line.text)) continue;
-    yield entryOf(line.line, await cellsFrom(line), layout);
+  // Files that were joined repeat their header, and their BOM.
+  const headers = new Set(sample.splice(0, layout.preamble).map(({ text }) => text.trim()));
+  for (let row; (row = sample.shift() ?? (await rows.next()));) {
+    if (!headers.has(row.text.trim())) yield entryOf(row, layout);
   }
 }
 
-function entryOf(line: number, cells: readonly string[], { column }: Layout): Entry {
+function entryOf({ line, cells }: Row, { column }: Layout): Entry {
   const candidates = (column === undefined ? cells : [cells[column] ?? '']).map(bare);
-  const [text, ...others] = new Set(candidates.filter(looksLikeTarget));
-  if (text !== undefined && others.length === 0) return { line, text };
-  if (text !== undefined) {
+  const targets = new Set(candidates.filter(looksLikeTarget));
+  if (targets.size > 1) {
     return { line, reason: 'Several cells hold a target. Put one on each line, or name the `column`.' };
   }
-  // What is plainly a try at a target gets the exact reason, from the parser of targets.
-  const attempt = candidates.find((cell) => /:\/|@/.test(cell));
-  if (attempt !== undefined) return { line, text: attempt };
-  const place = column === undefined ? 'The line' : `Column ${column + 1}`;
-  return { line, reason: `${place} holds no domain or URL. A host name without a dot needs its scheme.` };
-}
-
-function bare(cell: string): string {
-  return cell.replace(BULLET_OR_RANK, '').replace(TRAILING_COMMENT, '').trim();
+  // A mere attempt gets its exact reason from the parser of targets.
+  const [text = candidates.find((cell) => cell.split(/\s+/).some(isAttempt))] = targets;
+  if (text === undefined) {
+    const place = column === undefined ? 'The line' : `Column ${column + 1}`;
+    return { line, reason: `${place} holds no domain or URL. A host name without a dot needs its scheme.` };
+  }
+  return text.includes('\uFFFD')
+    ? { line, reason: 'The target is not UTF-8 text. Save the list as "CSV UTF-8".' }
+    : { line, text };
 }
 
 function refuseOtherFormats(firstLine: string): void {
