@@ -1,4 +1,8 @@
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { connect } from 'node:net';
+import { text } from 'node:stream/consumers';
+import { gzipSync } from 'node:zlib';
+import { afterAll, beforeAll, describe, expect, it, jest } from '@jest/globals';
+import { Imports } from '@app/crawl';
 import { startAgent } from '../support/agent.js';
 import { agentsOn, asAdmin, finished, runImport, startGateway, startImport } from '../support/crawling.js';
 import { eventually, startRegistry, stopRegistries } from '../support/registry.js';
@@ -53,6 +57,36 @@ describe('an import', () => {
     }
     expect(await countOf('import_target')).toBe(0);
     expect(site.requests).toEqual([]);
+  });
+
+  it.each([
+    ['plain', Buffer.from],
+    ['gzipped', (list) => gzipSync(list, { level: 0 })],
+  ])('leaves the connection usable after refusing a %s list early', async (_form, pack) => {
+    const list = pack(`<html>\n${'a line\n'.repeat(100_000)}`);
+    const head = (line, more) => `${line} HTTP/1.1\r\nhost: localhost\r\n${more}\r\n\r\n`;
+    const { hostname, port } = new URL(registry.url);
+    const socket = connect(port, hostname);
+    socket.write(
+      head('POST /v1/imports', `authorization: Bearer ${asAdmin.token}\r\ncontent-length: ${list.length}`),
+    );
+    socket.write(list);
+    socket.write(head('GET /healthz', 'connection: close'));
+    expect((await text(socket)).match(/HTTP\/1.1 \d+/g)).toEqual(['HTTP/1.1 400', 'HTTP/1.1 200']);
+  });
+
+  it('is refused whole when it has more distinct targets than the limit', async () => {
+    const site = await startSite();
+    const limit = jest.replaceProperty(registry.api.app.get(Imports), 'maxTargets', 2);
+    const before = await countOf('import');
+    const { status, body } = await registry.post('/v1/imports', cardUrls(site, 20_000).join('\n'), asAdmin);
+    expect([status, body.detail]).toEqual([413, 'The list has more than 2 targets.']);
+    expect([await countOf('import'), await countOf('import_target')]).toEqual([before, 0]);
+    expect(site.requests).toEqual([]);
+
+    const twice = [...cardUrls(site, 2), ...cardUrls(site, 2)];
+    expect(await runImport(registry, twice.join('\n'))).toMatchObject({ total: 2 });
+    limit.restore();
   });
 
   it('lets other hosts, a second import and a submission pass a host with many slow targets', async () => {

@@ -52,8 +52,23 @@ export async function readJsonObject(request: IncomingMessage): Promise<object> 
   return value;
 }
 
-/** The body as it arrives. A reader that stops early leaves the connection open, for the reply. */
-export async function* streamBody(request: IncomingMessage): AsyncIterable<Uint8Array> {
+/**
+ * Hands `read` the body as it arrives, and then drops what it left. Until that is taken, a client that is still
+ * sending may not see the reply, and its connection serves no other request.
+ */
+export async function streamBody<Result>(
+  request: IncomingMessage,
+  read: (body: AsyncIterable<Uint8Array>) => Promise<Result>,
+): Promise<Result> {
+  const chunks = chunksOf(request);
+  try {
+    return await read(chunks);
+  } finally {
+    void chunks.return().then(() => request.resume());
+  }
+}
+
+async function* chunksOf(request: IncomingMessage): AsyncGenerator<Uint8Array, void> {
   try {
     yield* request.iterator({ destroyOnReturn: false });
   } catch {

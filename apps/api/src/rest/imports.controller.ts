@@ -22,9 +22,8 @@ export class ImportsController {
     accepts: { 'text/plain': 'example.com\nexample.org\n', 'text/csv': 'rank,domain\n1,example.com\n' },
   })
   async create(@Req() request: AdmittedRequest, @Res() response: NodeResponse) {
-    const call = { input: { ...request.query }, caller: request.caller, body: streamBody(request) };
-    // A client that is still sending would not see a refusal until the rest had been taken.
-    const created = await this.createImport.run(call).finally(() => request.resume());
+    const call = { input: { ...request.query }, caller: request.caller };
+    const created = await streamBody(request, (body) => this.createImport.run({ ...call, body }));
     response.status(202).set('location', `/v1/imports/${created.id}`).json(created);
   }
 

@@ -60,9 +60,7 @@ export class ImportCrawls implements Backlog<LeasedCrawl> {
     const { listedIds, agentIds, retryAfterMs, metOwnOutage } = await this.crawler.crawlInBackground(
       target,
       crawl.origin,
-      {
-        signal,
-      },
+      { signal },
     );
     // An outage of our own is waited out, and is believed for an hour at most.
     const deferrals = crawl.deferrals + (metOwnOutage ? 0 : 1);

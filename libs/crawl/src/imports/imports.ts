@@ -6,12 +6,14 @@ import { Queues } from '@app/queue';
 import { readList } from '../lists/any-list.js';
 import { type Bytes, unreadableList } from '../lists/entry.js';
 import { handedIn } from '../origin.js';
-import { type Import, IMPORT_CRAWLS_TABLE } from './import.js';
+import { type Import, IMPORT_CRAWLS_TABLE, MAX_IMPORT_TARGETS } from './import.js';
 import { discardImport, Intake } from './intake.js';
 
 /** Accepts imports and reads their progress. Workers do the crawling. */
 @Injectable()
 export class Imports {
+  readonly maxTargets = MAX_IMPORT_TARGETS;
+
   constructor(
     private readonly database: Database,
     private readonly queues: Queues,
@@ -19,7 +21,7 @@ export class Imports {
 
   /** Stores all of a list, or none of it. */
   async accept(list: Bytes, column?: string): Promise<Import> {
-    const intake = await Intake.begin(this.database);
+    const intake = await Intake.begin(this.database, { maxTargets: this.maxTargets });
     try {
       await intake.take(readList(list, column));
       if (intake.total + intake.rejectedTotal === 0) {

@@ -16,6 +16,12 @@ const ENTRIES_PER_TURN = 250;
 
 type Waiting = Pick<Target, 'host' | 'text'>;
 
+interface IntakeOptions {
+  /** The source that lists the targets, if any. */
+  sourceId?: string;
+  maxTargets?: number;
+}
+
 /** Takes in the targets of one import as they are read. Postgres drops the duplicates, so memory stays flat. */
 export class Intake {
   /** Distinct targets stored so far. */
@@ -28,15 +34,19 @@ export class Intake {
   private constructor(
     private readonly database: Database,
     readonly importId: string,
+    private readonly maxTargets: number,
   ) {}
 
   /** Nothing of the import is shown or crawled until `open`, so a list that breaks off leaves no half. */
-  static async begin(database: Database, sourceId: string | null = null): Promise<Intake> {
+  static async begin(
+    database: Database,
+    { sourceId, maxTargets = MAX_IMPORT_TARGETS }: IntakeOptions,
+  ): Promise<Intake> {
     const id = newId();
     await database.execute(sql`
       INSERT INTO import (id, source_id, state, reach, rejected, created_at)
-      VALUES (${id}, ${sourceId}, 'receiving', 'public', '[]', now())`);
-    return new Intake(database, id);
+      VALUES (${id}, ${sourceId ?? null}, 'receiving', 'public', '[]', now())`);
+    return new Intake(database, id, maxTargets);
   }
 
   /** If `entries` throws, those before are kept. */
@@ -81,8 +91,8 @@ export class Intake {
       SELECT ${this.importId}, *
       FROM unnest(${targets.map(({ host }) => host)}::text[], ${targets.map(({ text }) => text)}::text[])
       ON CONFLICT DO NOTHING`);
-    if (this.total > MAX_IMPORT_TARGETS) {
-      throw oversizedList(`The list has more than ${MAX_IMPORT_TARGETS} targets.`);
+    if (this.total > this.maxTargets) {
+      throw oversizedList(`The list has more than ${this.maxTargets} targets.`);
     }
   }
 }

@@ -35,7 +35,7 @@ export class SourceReads implements Backlog<LeasedSource> {
 
   async work({ id, lease, url, kind, options }: LeasedSource, signal: AbortSignal): Promise<void> {
     const source = { id, lease, url, kind, ...options };
-    const intake = await Intake.begin(this.database, id);
+    const intake = await Intake.begin(this.database, { sourceId: id });
     const visit = this.egress.visit({ lane: 'routine', patienceMs: PATIENCE_MS, signal });
     const reading = new Reading(visit);
     let opened = false;
