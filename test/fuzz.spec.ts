@@ -177,6 +177,7 @@ test('a source is read, or its fault is noted', () =>
       ok: true,
       status: 200,
       url,
+      hops: [],
       zone: 'public',
       body: Readable.from([bytesOf(json)]),
     });

@@ -180,6 +180,22 @@ describe('an authoritative source', () => {
     },
   );
 
+  it.concurrent('lists an agent again that was out of reach when it returned', async () => {
+    const [stays, returns] = [await startAgent(), await startAgent()];
+    const both = lines(stays.origin, returns.origin);
+    const source = await addSource(both, { authoritative: true });
+    await source.serve(lines(stays.origin));
+    const card = returns.routes[CARD_PATH];
+    returns.routes[CARD_PATH] = reply(500);
+    await source.serve(both);
+    expect(await agentsOn(registry, returns)).toEqual([]);
+
+    returns.routes[CARD_PATH] = card;
+    await source.serve(both);
+    expect(await agentsOn(registry, returns)).toHaveLength(1);
+    expect((await source.serve(both)).importId).toBeNull();
+  });
+
   it.concurrent('removes nothing after a read that failed, broke off or was empty', async () => {
     const [first, second] = [await startAgent(), await startAgent()];
     const source = await addSource(lines(first.origin, second.origin), { authoritative: true });

@@ -48,7 +48,10 @@ export function judge(url: string, reply: Reply): Attempt {
 }
 
 /** A card's URL is where the leading run of permanent redirects ends (RFC 9110 §15.4). */
-export function locate(url: string, reply: Reply): Pick<CardDocument, 'cardUrl' | 'servedFrom'> {
+export function locate(
+  url: string,
+  reply: Pick<Reply, 'url' | 'hops'>,
+): Pick<CardDocument, 'cardUrl' | 'servedFrom'> {
   let cardUrl = url;
   for (const { status, to } of reply.hops) {
     // A signed URL expires, whatever the status says.

@@ -58,7 +58,7 @@ export function judgeManifest(url: string, served: Reply): ManifestCopy | Miss {
   });
   const sizeOf = (texts: string[]) => texts.reduce((sum, { length }) => sum + length, 0);
   const bytes = Math.max(body.length, sizeOf([...cards.values(), ...entries.map((entry) => entry.url)]));
-  return { ok: true, entries, faults: manifest.faults, cards, reply, bytes };
+  return { ok: true, entries, faults: [...new Set(manifest.faults)], cards, reply, bytes };
 }
 
 /** An inline card as if it had been served alone. Redirects keep the fragment (RFC 9110 §10.2.2). */

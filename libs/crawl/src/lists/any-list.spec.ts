@@ -33,7 +33,19 @@ describe('readList', () => {
     ],
     ['a quote left open', 'url,note\na.example,"5 inch\nhttps://b.example/agent,"x"'],
     ['a name that looks like a domain', 'Name,Card URL\nAcme.io,a.example\nB.com,https://b.example/agent'],
-    ['two files joined', 'rank,domain\n1,a.example\nrank,domain\n1,https://b.example/agent'],
+    ['two files joined', '\uFEFFrank,domain\n1,a.example\n\uFEFFrank,domain\n1,https://b.example/agent'],
+    ['a bullet on the first line alone', '- a.example\nhttps://b.example/agent'],
+    ['a title above bullets', 'Our agents\n* a.example\n* [Bee](https://b.example/agent): sells, and buys'],
+    ['a Markdown table', '| Name | URL |\n| :-- | --- |\n| A | a.example |\n| B | https://b.example/agent |'],
+    ['names with a number sign', 'Agent #1,a.example\nAgent #2,https://b.example/agent'],
+    ['a column that is headed #', '#,Docs,URL\n1,c.example,a.example\n2,d.example,https://b.example/agent'],
+    [
+      'a date in the title',
+      'Saved;02.01.2027\nDocs;URL\nc.example;a.example\nd.example;https://b.example/agent',
+    ],
+    ['a note of two lines before the first target', 'note,url\n"x\ny",a.example\nz,https://b.example/agent'],
+    ['a note that ends in a line break', 'url,note\na.example,"x\n"\nhttps://b.example/agent,"\ny"'],
+    ['e-mail addresses beside', 'ada@c.example,a.example,,\nbob@c.example,https://b.example/agent,,'],
     ['a rank that is a spreadsheet error', '#N/A,a.example\n#2,c.example\n#REF!,https://b.example/agent'],
     ['a Markdown fence', '```csv\na.example\nhttps://b.example/agent\n```'],
     ['{targets}', JSON.stringify({ targets: BOTH }, null, 2)],
@@ -49,6 +61,7 @@ describe('readList', () => {
     'localhost:9999',
     'billing:8443',
     'bücher.example',
+    '`a.example`',
   ])('leaves %s whole', async (target) => {
     expect(await textsOf(target)).toEqual([target]);
   });
@@ -68,11 +81,26 @@ describe('readList', () => {
     ]);
   });
 
+  it.each([
+    ['name,url\nAcme,\nBee,b.example', 2],
+    ['Hosts\nbilling\nb.example', 2],
+    [Buffer.from('https://a.example/caf\xe9\nb.example', 'latin1'), 1],
+    ['[{"url": "https://a.example"}, "b.example"]', 1],
+  ])('reports a bad line that comes before the first target (%#)', async (content, line) => {
+    expect(await textsOf(content)).toEqual([line, 'b.example']);
+  });
+
+  it.each(['a.example Acme', 'ada@a.example', '*.a.example'])(
+    'leaves it to the parser of targets to say what is wrong with %s',
+    async (first) => expect(await textsOf(`${first}\nb.example`)).toEqual([first, 'b.example']),
+  );
+
   it('does not guess between two cells that hold targets', async () => {
     const list = 'Name,Link\nAcme.io,a.example';
     expect(await read(list)).toEqual([{ line: 2, reason: expect.stringContaining('`column`') }]);
     expect(await textsOf(list, 'link')).toEqual(['a.example']);
     expect(await textsOf(list, '2')).toEqual(['a.example']);
+    expect(await textsOf(list.replace('Link', 'card.url'), 'card.url')).toEqual(['a.example']);
     await expect(read(list, 'url')).rejects.toThrow('No header names the column "url"');
   });
 
@@ -80,6 +108,7 @@ describe('readList', () => {
     [Buffer.from('\uFEFFa.example\n', 'utf16le'), 'not UTF-8'],
     ['<!DOCTYPE html>\n<p>\nhttps://a.example\n', 'a web page'],
     ['{"targets": ["a.example"', 'is cut short, after item 1'],
+    ['{"domains": ["a.example"], "more": {"targets": []}}', 'no array at `targets`'],
     ['// ours\n{"targets": []}', 'before its JSON'],
     [gzipSync('a.example\n'.repeat(100)).subarray(0, -9), 'cut short'],
     ['a'.repeat(3 * 1024 * 1024), 'Line 1 is longer'],

@@ -1,4 +1,4 @@
-import { empty, type Session, sql } from '@app/database';
+import { type Session, sql } from '@app/database';
 import type { Source } from './source.js';
 
 // Both functions compare what a source listed before with the targets that a read has stored under an import.
@@ -25,13 +25,17 @@ export async function keepNewTargets(
   importId: string,
 ): Promise<boolean> {
   const ofImport = sql`import_id = ${importId}::uuid`;
-  // Most domains in a list have no agent. The other kinds name agents, so one that is missing is tried again.
-  const hasAgent = sql`
-    AND (EXISTS (SELECT FROM target_agent a WHERE a.target = s.target) OR EXISTS (SELECT FROM agent WHERE key = s.target))`;
+  // Most domains in a list have no agent. The other kinds name agents, so one that is missing is tried again. So is
+  // one that once left and could not be read on its return, since no recrawl would bring it back.
+  const isSettled = sql`(
+    SELECT coalesce(bool_and(removal IS DISTINCT FROM 'departed'), ${kind === 'list'}::bool) FROM (
+      SELECT removal FROM agent WHERE id = ANY(ARRAY(SELECT agent_id FROM target_agent a WHERE a.target = i.target))
+      UNION ALL SELECT removal FROM agent WHERE key = i.target
+    ) led_to)`;
   await transaction.execute(sql`
     DELETE FROM import_target i WHERE ${ofImport} AND (
-      SELECT true FROM source_target s
-      WHERE s.target = i.target AND source_id = ${id}::uuid AND NOT departed ${kind === 'list' ? empty : hasAgent}
+      SELECT ${isSettled} FROM source_target s
+      WHERE s.target = i.target AND source_id = ${id}::uuid AND NOT departed
     )`);
   const added = await transaction.execute(sql`
     INSERT INTO source_target (target, source_id) SELECT target, ${id}::uuid FROM import_target WHERE ${ofImport}

@@ -12,8 +12,7 @@ type Paged = Pick<SourceSettings, 'url' | 'kind' | 'itemsField' | 'paging'>;
 /** The items of a JSON or JSON Lines source, numbered through all its pages. */
 export async function* itemsOf(source: Paged, reading: Reading): AsyncGenerator<Item | Rejection> {
   const { kind, itemsField = '', paging } = source;
-  const field = paging?.by === 'token' ? paging.field : paging?.totalField;
-  const shape = { items: itemsField, extraPaths: field === undefined ? [] : [field] };
+  const shape = { items: itemsField, extraPaths: paging && fieldsOf(paging) };
   const url = new URL(source.url);
   const seen = new Set<string>();
   const totals = new Set<unknown>();
@@ -28,29 +27,29 @@ export async function* itemsOf(source: Paged, reading: Reading): AsyncGenerator<
       count += 1;
       yield { ...item, line: before + item.line };
     }
-    if (!paging || field === undefined) return;
-    const told = extras.get(field);
+    if (!paging) return;
+    const total = totalOf(extras.get(paging.totalField));
     // An item that goes from an earlier page shifts another out of sight.
-    if (paging.by === 'offset' && totals.add(told).size > 1)
+    if (paging.by === 'offset' && totals.add(total).size > 1)
       reading.doubt ??= 'The list changed while it was read.';
-    const next = nextOf(paging, told, count, count - before);
-    if (next === undefined) return;
+    const hasMore = count > before && count < (total ?? Infinity);
+    const next = paging.by === 'token' ? textOf(extras.get(paging.field)) : hasMore && String(count);
+    if (!next) {
+      if (count < (total ?? 0)) throw new ReadFailure(`The pages end after ${count} of ${total} items.`);
+      return;
+    }
     refuseRepeat(seen, `next ${next}`);
     url.searchParams.set(paging.parameter, next);
   }
   throw new ReadFailure(`The source has more than ${MAX_PAGES} pages.`);
 }
 
-/** What to ask for next, given the page's token or total; nothing after the last page. */
-function nextOf({ by }: Paging, told: unknown, count: number, onPage: number): string | undefined {
-  if (by === 'token') {
-    return typeof told === 'number' || (typeof told === 'string' && told !== '') ? String(told) : undefined;
-  }
-  if (typeof told !== 'number') return onPage > 0 ? String(count) : undefined;
-  if (count >= told) return undefined;
-  if (onPage === 0) throw new ReadFailure(`The pages end after ${count} of ${told} items.`);
-  return String(count);
-}
+const fieldsOf = (paging: Paging) => [paging.totalField, ...(paging.by === 'token' ? [paging.field] : [])];
+
+const textOf = (told: unknown) => (typeof told === 'number' || typeof told === 'string' ? String(told) : '');
+
+/** JSON that is made from Protocol Buffers has its long integers as text. */
+const totalOf = (told: unknown) => (/^\d+$/.test(textOf(told)) ? Number(told) : undefined);
 
 function refuseRepeat(seen: Set<string>, mark: string): void {
   const digest = hash('sha256', mark);

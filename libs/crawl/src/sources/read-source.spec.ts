@@ -1,28 +1,35 @@
 import { Readable } from 'node:stream';
-import { expect, it } from '@jest/globals';
+import { describe, expect, it } from '@jest/globals';
 import { isWithinReach } from '@app/egress';
 import { cardEntry, manifestEntry } from '../../../../test/support/documents.js';
 import { readSource } from './read-source.js';
 import { Reading } from './reading.js';
+import { sourceSettingsSchema } from './source.js';
 
 const TOP = 'https://acme.example/ard.json';
 const LABS = 'https://labs.acme.example/ard.json';
 const PARTNER = 'https://partner.example/ard.json';
 const CARD = 'https://labs.acme.example/agent-card.json';
 
-/** Tests reach one zone only, so the downloads are played. */
-async function read(zone, nestedUrl, nestedZone) {
-  const served = { [TOP]: [zone, manifestEntry(nestedUrl)], [nestedUrl]: [nestedZone, cardEntry(CARD)] };
+/** Tests reach one zone only, so the downloads are played: `serve` gives a URL's document, and what differs in its reply. */
+async function read(settings, serve) {
   async function download({ url, reach }) {
-    const [zone, entry] = served[url];
-    if (!isWithinReach(zone, reach)) return { ok: false, reason: 'address-refused', detail: 'Refused.' };
-    return { ok: true, url, status: 200, zone, body: Readable.from([JSON.stringify({ entries: [entry] })]) };
+    const { document, ...reply } = { url, zone: 'public', hops: [], ...serve(url) };
+    if (!isWithinReach(reply.zone, reach))
+      return { ok: false, reason: 'address-refused', detail: 'Refused.' };
+    const body = Readable.from([Buffer.from(JSON.stringify(document) ?? '')]);
+    return { ok: true, status: 200, body, ...reply };
   }
   const reading = new Reading({ download });
-  const entries = await Array.fromAsync(
-    readSource({ url: TOP, kind: 'manifest', authoritative: true }, reading),
-  );
-  return { targets: entries.map(({ text }) => text), zone: reading.zone, doubt: reading.doubt };
+  const targets = [];
+  try {
+    const source = sourceSettingsSchema.parse({ url: TOP, ...settings });
+    for await (const { line, text, inline = '' } of readSource(source, reading))
+      targets.push(text ? text + inline : line);
+  } catch (error) {
+    reading.note(error);
+  }
+  return { targets, zone: reading.zone, doubt: reading.doubt };
 }
 
 it.each([
@@ -31,5 +38,60 @@ it.each([
   ['public', LABS, 'private', LABS],
   ['public', PARTNER, 'public', PARTNER],
 ])('a %s manifest that nests %s, which is %s, lists %s', async (zone, nestedUrl, nestedZone, target) => {
-  expect(await read(zone, nestedUrl, nestedZone)).toEqual({ targets: [target], zone });
+  const served = {
+    [TOP]: { zone, document: { entries: [manifestEntry(nestedUrl)] } },
+    [nestedUrl]: { zone: nestedZone, document: { entries: [cardEntry(CARD)] } },
+  };
+  const source = { kind: 'manifest', authoritative: true };
+  expect(await read(source, (url) => served[url])).toEqual({ targets: [target], zone });
 });
+
+describe('a manifest', () => {
+  const readManifest = (entries, reply) =>
+    read({ kind: 'manifest' }, () => ({ document: { entries }, ...reply }));
+
+  it.each([
+    [302, TOP],
+    [308, LABS],
+  ])('that redirects with %i has its inline cards at %s', async (status, url) => {
+    const inline = cardEntry(undefined, { identifier: 'a', data: {} });
+    const { targets } = await readManifest([inline], { url: LABS, hops: [{ status, to: LABS }] });
+    expect(targets).toEqual([`${url}#a`]);
+  });
+
+  it('has each bad entry rejected, though they share a fault', async () => {
+    expect((await readManifest([cardEntry(CARD), cardEntry(), cardEntry()])).targets).toEqual([CARD, 2, 3]);
+  });
+
+  it('is doubted if a limit leaves a part of it unread', async () => {
+    let nested = cardEntry('/deep.json');
+    for (let depth = 0; depth < 5; depth += 1) nested = { ...manifestEntry(), data: { entries: [nested] } };
+    expect((await readManifest([cardEntry(CARD), nested])).doubt).toContain('Only a part');
+  });
+});
+
+describe.each([{ by: 'offset' }, { by: 'token', parameter: 'after', field: 'next' }])(
+  'paging by $by',
+  (paging) => {
+    const readPages = (first, second) =>
+      read({ kind: 'json', itemsField: 'data.agents', paging }, (url) => ({
+        document: url === TOP ? { data: { agents: [CARD] }, next: 'b', ...first } : second,
+      }));
+
+    it('ends at an empty page', async () => {
+      expect(await readPages({}, { data: { agents: [] } })).toEqual({ targets: [CARD], zone: 'public' });
+    });
+
+    it.each([[{ error: 'Busy.' }], [{ data: null, agents: [] }], [[]], [undefined]])(
+      'does not take %j for the last page',
+      async (second) => {
+        expect(await readPages({}, second)).toMatchObject({ targets: [CARD], doubt: expect.any(String) });
+      },
+    );
+
+    it.each([3, '3'])('is doubted if the pages end short of a total of %j', async (total) => {
+      const { doubt } = await readPages({ total }, { data: { agents: [] }, total });
+      expect(doubt).toBe('The pages end after 1 of 3 items.');
+    });
+  },
+);

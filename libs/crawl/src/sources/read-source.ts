@@ -1,5 +1,5 @@
 import { buffer } from 'node:stream/consumers';
-import { MAX_MANIFEST_BYTES, parseManifest, readEntries } from '@app/discovery';
+import { locate, MAX_MANIFEST_BYTES, parseManifest, readEntries } from '@app/discovery';
 import { siteOf } from '@app/egress';
 import { readList } from '../lists/any-list.js';
 import type { Entry } from '../lists/entry.js';
@@ -46,7 +46,7 @@ async function* records(source: SourceSettings, reading: Reading): AsyncGenerato
 }
 
 async function* ard({ url }: SourceSettings, reading: Reading): AsyncGenerator<Entry> {
-  const paging = { by: 'token', parameter: 'pageToken', field: 'pageToken' } as const;
+  const paging = { by: 'token', parameter: 'pageToken', field: 'pageToken', totalField: 'total' } as const;
   const pages = { url: `${url}/agents?pageSize=100`, kind: 'json', itemsField: 'items', paging } as const;
   for await (const item of itemsOf(pages, reading)) {
     if ('reason' in item) continue;
@@ -80,19 +80,23 @@ async function* manifest({ url, authoritative }: SourceSettings, reading: Readin
       : reading.ifInZone((apart) => manifestAt(each, apart));
     const read = await pending.catch((error) => reading.note(error));
     if (read === null) yield { line: (line += 1), text: each };
-    for (const entry of read?.entries ?? []) {
+    if (!read) continue;
+    for (const entry of read.entries) {
       if (entry.kind === 'manifest' && mayBePart(entry.url)) urls.add(entry.url);
-      else yield { line: (line += 1), text: entry.url, inline: entry.data && new URL(entry.url).hash };
+      else if (!entry.data) yield { line: (line += 1), text: entry.url };
+      else yield { line: (line += 1), text: read.url, inline: new URL(entry.url).hash };
     }
-    for (const reason of read?.faults ?? []) yield { line: (line += 1), reason };
+    for (const reason of read.faults) yield { line: (line += 1), reason };
+    if (read.isCutShort) reading.doubt ??= `Only a part of ${each} could be read.`;
   }
 }
 
 const siteAt = (url: string) => siteOf(new URL(url).hostname);
 
+/** Its `url` is the one that its inline cards are listed under, which a temporary redirect does not change. */
 async function manifestAt(url: string, reading: Reading) {
   const reply = await reading.download(url, MAX_MANIFEST_BYTES);
   const read = parseManifest(url, { url: reply.url, status: 200, body: await buffer(reply.body) });
   if ('ok' in read) throw new ReadFailure(read.detail);
-  return read;
+  return { ...read, url: locate(url, reply).cardUrl };
 }

@@ -1,8 +1,7 @@
-import { DownloadError, isWithinReach, type Visit, type Zone } from '@app/egress';
+import { type Download, DownloadError, isWithinReach, type Visit, type Zone } from '@app/egress';
 import { Problem } from '@app/problem';
 import { MINUTE_MS } from '@app/units';
 import { MAX_LIST_BYTES } from '../lists/bytes.js';
-import type { Bytes } from '../lists/entry.js';
 
 const BODY_TIMEOUT_MS = 15 * MINUTE_MS;
 
@@ -31,7 +30,7 @@ export class Reading {
   constructor(private readonly visit: Visit) {}
 
   /** Throws a `ReadFailure` unless the answer is 200. */
-  async download(url: string, maxBytes = MAX_LIST_BYTES): Promise<{ url: string; body: Bytes }> {
+  async download(url: string, maxBytes = MAX_LIST_BYTES): Promise<Download> {
     const reply = await this.visit.download({
       url,
       purpose: 'document',

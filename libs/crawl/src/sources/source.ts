@@ -22,6 +22,7 @@ const pagingSchema = z.discriminatedUnion('by', [
     by: z.literal('token'),
     parameter: word.min(1).describe('The query parameter that takes the token.'),
     field: path.describe('Where a page gives the token for the next.'),
+    totalField: path.default('total').describe('If pages have it, a read that ends short of it is partial.'),
   }),
 ]);
 

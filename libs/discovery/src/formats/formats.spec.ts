@@ -172,7 +172,11 @@ describe('a manifest', () => {
   it('stops at endless nesting', () => {
     let entry = { type: CARD_TYPE, url: '/a' };
     for (let n = 0; n < 50_000; n += 1) entry = { type: 'ai-catalog', data: { entries: [entry] } };
-    expect(manifestOf([entry])).toEqual({ entries: [], faults: [expect.stringContaining('nested')] });
+    expect(manifestOf([entry])).toEqual({
+      entries: [],
+      faults: [expect.stringContaining('nested')],
+      isCutShort: true,
+    });
   });
 });
 

@@ -13,6 +13,13 @@ const MAX_IDENTIFIER_LENGTH = 512;
 /** An entry of any other unknown type is judged by its URL's file name. */
 const OTHER_PROTOCOL = /mcp|skill|plugin|registry|openapi/i;
 
+const FAULTS = {
+  empty: 'An entry has neither an http(s) `url` nor an object as `data`.',
+  unnamed: `An inline card has no \`identifier\` of under ${MAX_IDENTIFIER_LENGTH} characters.`,
+  tooDeep: `Manifests are nested more than ${MAX_NESTING} deep.`,
+  tooMany: 'There are too many entries, and the last are left out.',
+};
+
 /** An entry that leads to a card or to another manifest. */
 export interface ManifestEntry extends Link {
   kind: 'card' | 'manifest';
@@ -22,8 +29,10 @@ export interface ManifestEntry extends Link {
 
 export interface Manifest {
   entries: ManifestEntry[];
-  /** Why entries that are meant to lead to cards were left out. No sentence quotes the manifest. */
+  /** For each entry that is meant to lead to cards and was left out, why. No sentence quotes the manifest. */
   faults: string[];
+  /** Set if a limit of ours left entries unread. */
+  isCutShort?: true;
 }
 
 interface Candidate {
@@ -44,7 +53,7 @@ export function readManifest(document: unknown, url: string): Manifest | undefin
 
 /** Reads ARD entries, such as a page of a registry's. A bad one is dropped, and the rest go on. */
 export function readEntries(values: readonly unknown[], url: string): Manifest {
-  const faults = new Set<string>();
+  const faults: string[] = [];
   const candidates: Candidate[] = [];
   let [entriesSeen, urlCharacters] = [0, 0];
   const isFull = () => entriesSeen > MAX_ENTRIES || urlCharacters > MAX_URL_CHARACTERS;
@@ -71,19 +80,20 @@ export function readEntries(values: readonly unknown[], url: string): Manifest {
     };
 
     if (target) add({ kind, url: target.href });
-    else if (!isObject(data)) faults.add('An entry has neither an http(s) `url` nor an object as `data`.');
+    else if (!isObject(data)) faults.push(FAULTS.empty);
     else if (kind === 'card') {
       const cardUrl = inlineUrl(url, identifier);
       if (identifier && cardUrl.length - url.length <= MAX_IDENTIFIER_LENGTH)
         add({ kind, url: cardUrl, data });
-      else faults.add(`An inline card has no \`identifier\` of under ${MAX_IDENTIFIER_LENGTH} characters.`);
-    } else if (nesting === MAX_NESTING) faults.add(`Manifests are nested more than ${MAX_NESTING} deep.`);
+      else faults.push(FAULTS.unnamed);
+    } else if (nesting === MAX_NESTING) faults.push(FAULTS.tooDeep);
     else if (Array.isArray(data.entries)) for (const nested of data.entries) read(nested, nesting + 1);
   };
 
   for (const value of values) read(value, 0);
-  if (isFull()) faults.add('There are too many entries, and the last are left out.');
-  return { entries: newestOf(candidates), faults: [...faults] };
+  if (isFull()) faults.push(FAULTS.tooMany);
+  const isCutShort = isFull() || faults.includes(FAULTS.tooDeep);
+  return { entries: newestOf(candidates), faults, ...(isCutShort && { isCutShort }) };
 }
 
 const versions = new Intl.Collator('en', { numeric: true });
