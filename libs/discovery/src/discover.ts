@@ -2,7 +2,7 @@ import type { Finding } from '@app/card';
 import type { Visit, Zone } from '@app/egress';
 import { CardReader } from './card-reader.js';
 import type { FetchRecord } from './document.js';
-import { documentAt, entrancesOf, standsForSite } from './entrances.js';
+import { documentAt, entrancesOf, movedHome, standsForSite } from './entrances.js';
 import { retryAfterOf, type Miss, type MissReason } from './miss.js';
 import { cardAt, faultsAmong, ownCard, type Search } from './own-card.js';
 import { discoveryRules } from './rules.js';
@@ -54,6 +54,12 @@ export async function discover(
     const plain = await approachAt(httpUrl, visit, reader, options);
     const misses = ofSchemeInUse(approach.misses, plain.misses);
     approach = { ...(isFruitless(plain) && !plain.walk.hasRead ? approach : plain), misses };
+  }
+
+  const home = !options.cardOnly && isFruitless(approach) && movedHome(approach.url, reader);
+  if (home) {
+    const moved = await approachAt(home, visit, reader, options);
+    if (!isFruitless(moved)) approach = moved;
   }
 
   const { sighting, misses, walk } = approach;

@@ -1,10 +1,10 @@
-import type { Reply } from '@app/egress';
+import { type Reply, siteOf } from '@app/egress';
 import type { CardReader } from './card-reader.js';
 import { kindByName } from './formats/link.js';
 import { isInline } from './inline-url.js';
 import { baseOf, type Sighting } from './own-card.js';
 import type { DocumentKind, DocumentLink } from './pointers.js';
-import { MANIFEST_PATHS, splitWellKnown } from './well-known.js';
+import { CARD_PATH, MANIFEST_PATHS, splitWellKnown } from './well-known.js';
 
 const SITE_PATHS: [DocumentKind, string][] = [
   ...MANIFEST_PATHS.map((path): [DocumentKind, string] => ['manifest', path]),
@@ -67,6 +67,20 @@ export function entrancesOf(url: string, reader: CardReader): DocumentLink[] {
     if (answer?.ok === false && answer.reason !== 'too-large') return [];
     return [{ ...place, guess: true, served: answer?.ok && showsPage(answer) ? answer : undefined }];
   });
+}
+
+/**
+ * The home page at another origin of the site that this one redirects to, unless the well-known paths lead there
+ * too. Many a bare domain forwards only its home page to `www`, or every path to that page.
+ */
+export function movedHome(url: string, reader: CardReader): string | undefined {
+  const own = new URL(url);
+  const answer = own.pathname === '/' ? reader.servedAt(url) : undefined;
+  if (!answer?.ok) return undefined;
+  const { origin, hostname } = new URL(answer.url);
+  if (origin === own.origin || siteOf(hostname) !== siteOf(own.hostname)) return undefined;
+  const card = reader.servedAt(own.origin + CARD_PATH);
+  return card?.ok && card.hops.some(({ to }) => to === origin + CARD_PATH) ? undefined : `${origin}/`;
 }
 
 /** A request for a card asks for JSON, and a server that heeds this has not shown its page yet. */

@@ -20,7 +20,7 @@ export interface InspectorOptions {
   prober: Prober;
   /** What ends one inspection. Those left out keep their defaults. */
   limits?: Partial<Limits>;
-  /** How long one request for a manifest serves the rechecks of its inline cards, in ms. Default 15 minutes. */
+  /** The longest that one request for a manifest serves the rechecks of its inline cards, in ms. Default 15 minutes. */
   shareMs?: number;
   /** Keys whose signatures count as verified on any site's card. Default none. */
   trustedKeys?: readonly PublicKey[];
@@ -35,7 +35,7 @@ export interface InspectOptions<S extends Subject> extends TargetOptions<S>, Par
 
 /** `patienceMs` defaults to five seconds. */
 export interface RecheckOptions extends Partial<Omit<VisitOptions, 'lane'>> {
-  /** The oldest answer of its endpoint that another card's check may supply, in ms. Default: the prober's. */
+  /** The oldest answer of its endpoint or manifest that another card's check may supply, in ms. Default: the prober's, and the inspector's. */
   shareMs?: number;
   /** An agent that is down already has nothing to lose, so its failure starts no inquiry. Default false. */
   wasDown?: boolean;

@@ -51,7 +51,7 @@ function maySkipCard({ copy, roster }: CheckMemory, now: number): boolean {
   return now < (copy.cache?.freshUntil ?? 0) && best !== undefined && isWorking(best.status);
 }
 
-function readerFor({ visit, manifests }: CheckTools, subject: Subject): CardReader {
+function readerFor({ visit, manifests, shareMs }: CheckTools, subject: Subject): CardReader {
   const { reach } = subject.memory.origin;
-  return new CardReader(visit, { reach, manifests: (url) => manifests.read(visit, url, subject) });
+  return new CardReader(visit, { reach, manifests: (url) => manifests.read(visit, url, subject, shareMs) });
 }

@@ -7,10 +7,15 @@ import type { Subject } from './observation.js';
 
 const CACHE_BYTES = 96 * 1024 * 1024;
 const ENTRY_BYTES = 2000;
+/** An answer up to this size costs its publisher about as much as a card, so it is not worth showing an edit late. */
+const SMALL_ANSWER_BYTES = 64 * 1024;
+const SMALL_ANSWER_SHARE_MS = 5000;
 
 /** One request for a manifest, and the cards that it has served. */
 interface Round {
   startedAt: number;
+  /** Set once the answer is in, if it is to serve for less long than its readers would allow. */
+  sharedUntil?: number;
   readers: Set<string>;
   read: Promise<ManifestCopy | Miss>;
   /** The last copy that was downloaded, for a conditional request. */
@@ -29,13 +34,21 @@ export class SharedManifests {
     private readonly now: () => number,
   ) {}
 
-  async read(visit: Visit, url: string, { cardUrl, memory }: Subject): Promise<ManifestCopy | Miss> {
+  /** Takes no answer that was asked for more than `shareMs` ago. */
+  async read(
+    visit: Visit,
+    url: string,
+    { cardUrl, memory }: Subject,
+    shareMs = this.shareMs,
+  ): Promise<ManifestCopy | Miss> {
     const { reach } = memory.origin;
     const key = `${reach} ${url}`;
     // An answer older than the card's last reading, which may have been another worker's, would undo it.
-    const since = Math.max(memory.copy.readAt, this.now() - this.shareMs);
+    const since = Math.max(memory.copy.readAt, this.now() - shareMs);
+    const mayJoin = ({ startedAt, sharedUntil = Infinity, readers }: Round) =>
+      startedAt >= since && this.now() < sharedUntil && !readers.has(cardUrl);
     let round = this.rounds.get(key);
-    for (; round && round.startedAt >= since && !round.readers.has(cardUrl); round = this.rounds.get(key)) {
+    for (; round && mayJoin(round); round = this.rounds.get(key)) {
       round.readers.add(cardUrl);
       // If the visit that asked was aborted, the request falls to the first that still wants it made.
       const read = await round.read.catch(() => undefined);
@@ -45,13 +58,18 @@ export class SharedManifests {
     const startedAt = this.now();
     const held = round?.held && startedAt - round.held.downloadedAt < DAY_MS ? round.held : undefined;
     const read = this.request(visit, url, reach, held?.copy);
-    const next = { startedAt, readers: new Set([cardUrl]), read, held };
+    const next: Round = { startedAt, readers: new Set([cardUrl]), read, held };
     this.rounds.set(key, next);
 
     const copy = await read;
     // A deferral answers only those who were waiting for it.
-    if (!copy.ok && copy.reason === 'deferred') next.startedAt = 0;
-    if (copy.ok && copy.cards !== held?.copy.cards && this.rounds.peek(key) === next) {
+    if (!copy.ok && copy.reason === 'deferred') next.sharedUntil = 0;
+    if (!copy.ok) return copy;
+
+    const isDownload = copy.cards !== held?.copy.cards;
+    if (!isDownload || copy.bytes <= SMALL_ANSWER_BYTES)
+      next.sharedUntil = this.now() + SMALL_ANSWER_SHARE_MS;
+    if (isDownload && this.rounds.peek(key) === next) {
       this.rounds.set(key, { ...next, held: { copy, downloadedAt: startedAt } });
     }
     return copy;

@@ -22,7 +22,7 @@ afterEach(stopSites);
  * Every name leads to loopback. `zones` makes the replies of some origins count as coming from further out, and
  * `requests` collects what is asked of egress.
  */
-function setUp({ limits, zones = {} } = {}) {
+function setUp({ limits, zones = {}, now } = {}) {
   const real = new Egress({ allowNetworks: ['127.0.0.0/8'], resolver: async () => ['127.0.0.1'] });
   const requests = [];
   const egress = {
@@ -37,7 +37,7 @@ function setUp({ limits, zones = {} } = {}) {
       return visit;
     },
   };
-  const inspector = new Inspector({ egress, prober: new Prober({ shareMs: 0 }), limits });
+  const inspector = new Inspector({ egress, prober: new Prober({ shareMs: 0 }), limits, now });
   async function inspect(target, options) {
     const report = await inspector.inspect(parseTarget(target), options);
     const documents = report.checks.flatMap(({ observation }) => observation.document ?? []);
@@ -141,6 +141,32 @@ describe('from a bare domain', () => {
       (request.headers.accept.includes('html') ? page : reply(406))(request, ...rest);
     const site = await startHost({ '/': home, '/m': toBilling });
     expect((await inspect(site.origin)).names).toEqual(['Billing']);
+  });
+
+  describe('that forwards to another origin of its site', () => {
+    async function startForwarder(routes, locationOf) {
+      const www = await startHost({ '/': html(), ...routes });
+      const forward = (request, ...rest) => redirect(301, locationOf(www, request.path))(request, ...rest);
+      return { www, bare: await startSite({ '*': forward }, { host: www.host }) };
+    }
+
+    it('the cards there are found, though every path leads to the home page', async () => {
+      const routes = { [CARD_PATH]: agentCard('Front desk'), '/llms.txt': mentionsBilling };
+      const { bare } = await startForwarder(routes, (www) => www.url('/'));
+      expect(await inspect(bare.origin)).toMatchObject({ names: ['Billing', 'Front desk'], findings: [] });
+    });
+
+    it('nothing is asked twice if the paths are kept', async () => {
+      const { www, bare } = await startForwarder({}, (to, path) => to.url(path));
+      await inspect(bare.origin);
+      expect(pathsAsked(www).filter((path) => path === CARD_PATH)).toHaveLength(1);
+    });
+  });
+
+  it('a home page on another site starts no crawl there', async () => {
+    const other = await startAgent();
+    const parked = await startSite({ '/': redirect(302, other.url('/')) });
+    expect((await inspect(parked.origin)).names).toEqual([]);
   });
 
   it.each([
@@ -389,11 +415,12 @@ describe('rechecks of inline cards', () => {
       '/m.json': (request, ...rest) =>
         (request.headers['if-none-match'] ? reply(304) : serve)(request, ...rest),
     });
-    const { inspector, inspect: first } = setUp();
+    const clock = { aheadMs: 0 };
+    const { inspector, inspect: first } = setUp({ now: () => Date.now() + clock.aheadMs });
     const subjects = subjectsOf(await first(site.url('/m.json')));
     const asked = () => site.requests.splice(0).filter(({ path }) => path === '/m.json');
     asked();
-    return { site, names, inspector, subjects, asked };
+    return { site, names, inspector, subjects, asked, clock };
   }
 
   it('share one request for the manifest a round, together or one by one, and make it conditional', async () => {
@@ -405,6 +432,28 @@ describe('rechecks of inline cards', () => {
     expect(observations.map(({ document, result }) => document ?? result.verdict.status)).toEqual(
       Array(40).fill('live'),
     );
+  });
+
+  it('see an edit that was made over five seconds before', async () => {
+    const { names, inspector, subjects, clock } = await listInline(2);
+    await inspector.recheck(subjects[0]);
+    names.length = 0;
+    clock.aheadMs = 5000;
+    expect(await inspector.recheck(subjects[1])).toMatchObject({ cardLoss: 'withdrawn' });
+  });
+
+  it.each([
+    [undefined, 0],
+    [4000, 1],
+  ])('share a large download for as long as their interval allows (%#)', async (shareMs, requests) => {
+    const { site, inspector, subjects, asked, clock } = await listInline(2);
+    const padding = cardEntry('/billing', { description: 'x'.repeat(100_000) });
+    site.routes['/m.json'] = manifest([padding]);
+    await inspector.recheck(subjects[0]);
+    asked();
+    clock.aheadMs = 5000;
+    await inspector.recheck(subjects[1], { shareMs });
+    expect(asked()).toHaveLength(requests);
   });
 
   it('never take a copy from before the card was listed as proof that it has left', async () => {
