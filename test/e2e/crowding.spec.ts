@@ -98,4 +98,18 @@ describe('many agents on one host', () => {
     },
     120_000,
   );
+
+  it.concurrent(
+    'cost that endpoint at most one probe a round from each worker',
+    async () => {
+      const env = { ROLLCALL_CHECK_INTERVAL_SECONDS: '2' };
+      const { site, checksPerAgent, fewestChecks } = await startGateway(30, () => '/a2a', env, 2);
+      await fewestChecks(3);
+      const probes = site.requests.filter(({ method }) => method === 'POST').length;
+      // A round may have been probed and not yet stored.
+      const rounds = Math.max(...(await checksPerAgent())) + 1;
+      expect(probes).toBeLessThanOrEqual(2 * rounds);
+    },
+    120_000,
+  );
 });

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
-import { card03, endpoint, serveCard } from '../support/agent.js';
+import { card03, endpoint, serveCard, startAgent } from '../support/agent.js';
 import { policyWith } from '../support/policy.js';
 import { ADMIN_TOKEN, eventually, startRegistry, stopRegistries } from '../support/registry.js';
 import { CARD_PATH, redirect, reply, startSite, stopSites } from '../support/site.js';
@@ -36,19 +36,21 @@ afterAll(async () => {
   await stopSites();
 });
 
-it('lists 300 agents behind one gateway from one import, and keeps them fresh', async () => {
+it('lists 300 agents behind one gateway from one import, and checks them at the interval of their prefix', async () => {
+  const [outside] = (await registry.submit((await startAgent()).origin)).agents;
   const targets = Array.from({ length: COUNT }, (_, index) => gateway.url(`/agents/a${index}${CARD_PATH}`));
   await registry.post('/v1/imports', { targets }, { token: ADMIN_TOKEN });
   const liveSince = (since) =>
     eventually(
       async () => {
-        const live = await registry.all('/v1/agents?status=live');
+        const live = await registry.all(`/v1/agents?status=live&host=${gateway.host}`);
         expect(live.filter(({ health }) => health.checkedAt > since).length).toBe(COUNT);
       },
       { timeoutMs: 60_000 },
     );
   await liveSince('');
   await liveSince(new Date().toISOString());
+  expect((await registry.agent(outside.id)).health.checkedAt).toBe(outside.health.checkedAt);
 }, 130_000);
 
 it("lends a stranger's card neither the credentials nor a probe made with them", async () => {
