@@ -27,6 +27,16 @@ describe('a table', () => {
     expect(linesAt(43)[1]).toBe('荷物追跡エージェント…       5  aaaaaaaaaaaa');
   });
 
+  it('cuts coloured text without leaving its colour on', () => {
+    const cell = () => '\u001B[31mone two three four\u001B[39m';
+    expect(table([{}], [['word', cell, 'cut']], 10).split('\n')[1]).toBe('\u001B[31mone two t\u001B[39m…');
+  });
+
+  it('holds every agent of a large registry', () => {
+    const rows = Array.from({ length: 100_000 }, () => ROWS[1]);
+    expect(table(rows, COLUMNS, Infinity).split('\n')).toHaveLength(100_001);
+  });
+
   it('drops an optional column before the text becomes unreadable', () => {
     expect(linesAt(35)[1]).toBe('荷物追跡エージェント、とて…       5');
   });

@@ -1,4 +1,3 @@
-import Table from 'cli-table3';
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 import { dim } from './style.js';
@@ -10,13 +9,6 @@ const NARROWEST_WIDTH = 8;
 
 /** Scripts that put no spaces between words, and so may break anywhere. */
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
-
-const EDGES = ['top', 'bottom'].flatMap((edge) => [edge, `${edge}-mid`, `${edge}-left`, `${edge}-right`]);
-const BORDERS = [...EDGES, 'left', 'left-mid', 'mid', 'mid-mid', 'right', 'right-mid'];
-const BARE = {
-  chars: { ...Object.fromEntries(BORDERS.map((border) => [border, ''])), middle: GAP },
-  style: { head: [], border: [], 'padding-left': 0, 'padding-right': 0 },
-};
 
 /** In a pipe nothing is cut or wrapped, unless COLUMNS asks for it. */
 const screenWidth = () => process.stdout.columns || Number(process.env.COLUMNS) || Infinity;
@@ -49,6 +41,18 @@ function fit(columns: Sized[], room: number): Sized[] {
   );
 }
 
+function cut(text: string, width: number): string {
+  if (stringWidth(text) <= width) return text;
+  const [start] = wrapAnsi(text, width - 1, { hard: true, wordWrap: false, trim: false }).split('\n', 1);
+  return `${start}…`;
+}
+
+function aligned(cell: string, { width, traits }: Sized): string {
+  const text = cut(cell, width);
+  const padding = ' '.repeat(Math.max(width - stringWidth(text), 0));
+  return traits.includes('number') ? padding + text : text + padding;
+}
+
 /** Rows under a header, fitted to the screen. A column that is empty in every row is left out. */
 export function table<Row>(rows: readonly Row[], columns: Column<Row>[], room = screenWidth()): string {
   const sized = columns.flatMap(([title, cell, ...traits]) => {
@@ -58,13 +62,13 @@ export function table<Row>(rows: readonly Row[], columns: Column<Row>[], room = 
     return { cells, traits, width: cells.reduce((widest, text) => Math.max(widest, stringWidth(text)), 0) };
   });
   const shown = fit(sized, room);
-  const grid = new Table({
-    ...BARE,
-    colWidths: shown.map(({ width }) => width),
-    colAligns: shown.map(({ traits }) => (traits.includes('number') ? 'right' : 'left')),
-  });
-  for (const line of shown[0]?.cells.keys() ?? []) grid.push(shown.map(({ cells }) => cells[line]));
-  return grid.toString().replaceAll(/ +$/gm, '');
+  const lines = shown[0]?.cells.map((_, line) =>
+    shown
+      .map((column) => aligned(column.cells[line]!, column))
+      .join(GAP)
+      .trimEnd(),
+  );
+  return lines?.join('\n') ?? '';
 }
 
 /** Text wrapped beside a label. A word such as a URL is never broken, so that it can be copied. */
