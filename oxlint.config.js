@@ -128,7 +128,7 @@ export default {
     { files: ['libs/embedding/src/model/download.ts'], rules: boundaries(['config'], { http: true }) },
     { files: ['libs/url/**'], rules: off({ 'no-restricted-properties': true }) },
     { files: ['apps/**'], rules: boundaries(LIBRARIES) },
-    { files: ['apps/cli/src/rest-client.ts'], rules: boundaries(LIBRARIES, { http: true }) },
+    { files: ['apps/cli/src/client/rest-client.ts'], rules: boundaries(LIBRARIES, { http: true }) },
     { files: ['apps/api/src/web/assets/**'], rules: boundaries([], { http: true }) },
     {
       files: ['**/*.spec.ts', 'test/**', 'bench/**'],

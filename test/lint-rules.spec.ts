@@ -25,7 +25,7 @@ const ALLOWED = [
   ['libs/card/src/rules/inside.ts', "export * from '../card.js';"],
   ['libs/egress/src/undici.ts', "export { request } from 'undici';"],
   ['apps/api/src/server.ts', "export { createServer } from 'node:http';"],
-  ['apps/cli/src/rest-client.ts', "await fetch('http://127.0.0.1:3000');"],
+  ['apps/cli/src/client/rest-client.ts', "await fetch('http://127.0.0.1:3000');"],
 ];
 
 describe('the linter', () => {

@@ -129,6 +129,8 @@ describe('exit codes', () => {
     ['serch', {}, 2, /Did you mean search/],
     ['search --status alive', {}, 2, /status.*"live"/],
     ['agents --limit many', {}, 2, /whole number/],
+    ['keys revoke ', {}, 2, /argument 'id'. It is empty/],
+    ['import ', {}, 2, /argument 'file'. It is empty/],
     ['import absent.txt', {}, 2, /no such file/],
     ['status', { ROLLCALL_URL: 'registry' }, 2, /ROLLCALL_URL must be/],
     ['keys', { ROLLCALL_TOKEN: '' }, 4, /Set ROLLCALL_TOKEN/],
@@ -275,7 +277,7 @@ describe('validate', () => {
   it.concurrent.each([
     ['a warning', 'validate -', 0, untagged, /stdin is valid: 2 warnings/],
     ['a warning under --strict', 'validate - --strict', 1, untagged, /stdin is invalid/],
-    ['bad JSON', 'validate -', 1, '{\n  "name": "A",\n}', /line 3, column 1/],
+    ['bad JSON', 'validate -', 1, '{\n  "name": "A",\n}', /line 3, column 1.*\n +stdin:3:1 /],
     ['a card past the limit', 'validate -', 1, ' '.repeat(MAX_CARD_BYTES + 1), /limit of 1,048,576 bytes/],
     ['a mistyped file name', 'validate cards/absent.json', 2, '', /no such file/],
     ['a mistyped folder name', 'validate cards.json/a.json', 2, '', /no such file/],

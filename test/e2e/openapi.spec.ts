@@ -73,6 +73,7 @@ it("puts each field in its place, with the route's statuses and this registry's 
   expect(submit.requestBody.content['application/json'].schema.required).toEqual(['target']);
   expect(Object.keys(submit.responses)).toEqual(expect.arrayContaining(['200', '202', '400', '401', '429']));
   expect(submit.responses).not.toHaveProperty('201');
+  expect(document.paths['/v1/agents/{id}'].get.responses).not.toHaveProperty('410');
   expect(submit.security).toEqual([{ bearer: ['submit'] }]);
   expect(document.paths['/v1/search'].get.security).toEqual([{}, { bearer: ['read'] }]);
   expect(document.servers).toEqual([{ url: registry.url }]);

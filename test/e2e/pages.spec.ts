@@ -5,6 +5,7 @@ import { Database } from '@app/database';
 import { exampleCall } from '../../apps/api/src/web/agent/example-call.js';
 import { card03, card10, serveCard, startAgent } from '../support/agent.js';
 import { createDatabase } from '../support/database.js';
+import { claimHost } from '../support/owner.js';
 import { ADMIN_TOKEN, eventually, startRegistry, stopRegistries } from '../support/registry.js';
 import { startRelay } from '../support/relay.js';
 import { CARD_PATH, reply, stopSites } from '../support/site.js';
@@ -115,6 +116,28 @@ describe('pages', () => {
     expect((result.task ?? result).status.state).toMatch(/completed/i);
   });
 
+  it('say that a removed agent is no longer listed', async () => {
+    const [{ id }] = (await registry.submit((await startAgent()).origin)).agents;
+    await registry.request('DELETE', `/v1/agents/${id}`, { token: ADMIN_TOKEN });
+    for (const part of ['', '/card', '/versions']) {
+      const { status, body } = await registry.get(`/agents/${id}${part}`, BROWSER);
+      expect([status, body]).toEqual([404, expect.stringContaining('<h1>No longer listed</h1>')]);
+    }
+  });
+
+  it('take no parameter of a REST reply for a filter', async () => {
+    const { body } = await registry.get('/?include=card&as=1.0');
+    expect(body).toContain('Ignored, since');
+    expect(body).not.toContain('Remove the filter');
+  });
+
+  it('show an owner their claim in a private registry', async () => {
+    const { id, key } = await claimHost(registry, await startAgent());
+    const closed = await startRegistry({ ...registry.env, ROLLCALL_ACCESS: 'private' }, { workers: 0 });
+    expect((await closed.get(`/claims/${id}`, { ...BROWSER, token: key })).body).toContain('Verified');
+    expect((await closed.get(`/claims/${id}`, BROWSER)).status).toBe(401);
+  });
+
   it('are for browsers: programs still get problem documents', async () => {
     const typeOf = async (path, options) => (await registry.get(path, options)).headers.get('content-type');
     expect(await typeOf('/agents/unknown', BROWSER)).toContain('text/html');
@@ -135,6 +158,19 @@ describe('pages', () => {
     expect((await behind.post('/submit', 'card=%7B%7D')).headers.get('location')).toMatch(
       /^\/agents-list\/reports\//,
     );
+
+    const asAdmin = { token: ADMIN_TOKEN };
+    const replies = [
+      await behind.post('/v1/validations', { card: {} }),
+      await behind.post('/v1/imports', { targets: ['ftp://a.invalid'] }, asAdmin),
+    ];
+    expect(replies.map(({ headers }) => headers.get('location'))).toEqual([
+      expect.stringMatching(/^\/agents-list\/v1\/submissions\//),
+      expect.stringMatching(/^\/agents-list\/v1\/imports\//),
+    ]);
+    const docs = addressesIn((await behind.get('/docs')).body);
+    expect(docs.filter((address) => !address.startsWith('/agents-list/'))).toEqual(['data:,']);
+    expect((await behind.get('/docs/start.js')).body).toContain('"/agents-list/openapi.json"');
   });
 
   it('say what to do without a key, without the database and past the rate limit', async () => {

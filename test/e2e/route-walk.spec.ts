@@ -27,7 +27,7 @@ let victim;
 let stranger;
 
 const nameOf = ({ method, path }) => `${method} ${path}`;
-const collectionOf = ({ path }) => path.split('/')[2];
+const collectionOf = ({ path }) => path.replace(/^\/v1/, '').split('/')[1];
 const isForOwners = ({ access }) => access.endsWith('-or-owner');
 const isAnyones = (access, mode) => ANYONE_MAY[mode].includes(access.replace('-or-owner', ''));
 const verdictOf = ({ status }) => (status === 401 || status === 403 || status >= 500 ? status : 'let in');
@@ -123,7 +123,8 @@ describe.each(Object.keys(ANYONE_MAY))('in %s mode', (mode) => {
 
   it("keeps an owner from all that is another's", async () => {
     for (const route of routes.filter((one) => isForOwners(one) && !isAnyones(one.access, mode))) {
-      const { example, input } = route.served.spec;
+      // A page serves no operation of its own, and takes nothing but its path.
+      const { example, input = { shape: {} } } = route.served?.spec ?? {};
       const aimed = Object.entries({ host: victim.host, agentId: victim.agents });
       const fields = Object.fromEntries(aimed.filter(([name]) => name in input.shape));
       const { status, body } = await send(registry, route, stranger.key, { ...example, ...fields });

@@ -12,7 +12,7 @@ function snakeCase(name: string): string {
   return spelling;
 }
 
-const pointerSegment = (key: string | number) =>
+export const pointerSegment = (key: string | number) =>
   shorten(String(key), 100).replaceAll('~', '~0').replaceAll('/', '~1');
 
 /**

@@ -9,6 +9,7 @@ export type { JsonObject } from './json.js';
 export { MAX_CARD_BYTES, MAX_CARD_VALUES } from './limits.js';
 export { measureJson } from './measure-json.js';
 export { parseDocument } from './parse.js';
+export { type Position, positionsOf } from './position.js';
 export { declaredInterfaces, readCard } from './read-card.js';
 export { renderCard, RENDERINGS } from './render/render-card.js';
 export type { Rendering } from './render/render-card.js';

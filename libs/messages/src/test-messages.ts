@@ -52,7 +52,7 @@ export class TestMessages {
     });
   }
 
-  page(claimId: string | undefined, afterId: string | undefined, limit: number): Promise<TestMessage[]> {
+  page(afterId: string | undefined, limit: number, claimId: string | undefined): Promise<TestMessage[]> {
     const after = afterId ? sql`AND id > ${afterId}` : empty;
     return this.read(
       sql`SELECT ${COLUMNS} FROM test_message WHERE true ${ownedBy(claimId)} ${after} ORDER BY id LIMIT ${limit}`,

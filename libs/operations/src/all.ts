@@ -45,7 +45,7 @@ export { ValidateAgent } from './submissions/validate-agent.js';
 export { DeleteTestMessage } from './test-messages/delete-test-message.js';
 export { ListTestMessages } from './test-messages/list-test-messages.js';
 export { SetTestMessage } from './test-messages/set-test-message.js';
-export { AddWebhook } from './webhooks/add-webhook.js';
+export { CreateWebhook } from './webhooks/create-webhook.js';
 export { DeleteWebhook } from './webhooks/delete-webhook.js';
 export { GetWebhook } from './webhooks/get-webhook.js';
 export { ListDeliveries } from './webhooks/list-deliveries.js';

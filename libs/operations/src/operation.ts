@@ -55,3 +55,4 @@ export function operation<Input extends z.ZodType, Output extends z.ZodType>(
 }
 
 export type InputOf<Operation extends { spec: OperationSpec }> = z.output<Operation['spec']['input']>;
+export type OutputOf<Operation extends { spec: OperationSpec }> = z.output<Operation['spec']['output']>;

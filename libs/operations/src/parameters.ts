@@ -25,6 +25,12 @@ export const list = <Schema extends z.ZodType>(item: Schema) =>
 
 export const agentId = z.string().describe("The agent's id.");
 
+/** The input of an operation on one thing, such as an import, that takes nothing but its id. */
+export const byId = (thing: string) => ({
+  input: z.strictObject({ id: z.string().describe(`The ${thing}'s id.`) }),
+  example: { id: '019b7e52-1c00-7a3e-9d41-5f0c2b8e6a17' },
+});
+
 export const limit = numeric(z.int().min(1).max(MAX_PAGE_SIZE))
   .default(DEFAULT_PAGE_SIZE)
   .describe('The most items to return.');
@@ -46,15 +52,6 @@ export const domains = list(host)
 export const statuses = list(z.enum([...statusSchema.options, 'all']))
   .transform((words) => STATUSES.filter((status) => words.includes(status) || words.includes('all')))
   .describe('A list of statuses, or `all`.');
-
-export const pageOf = <Item extends z.ZodType>(item: Item) =>
-  z.object({
-    items: z.array(item),
-    total: z.int(),
-    nextCursor: z.string().nullable().describe('Pass as `cursor` for the next page; null on the last.'),
-  });
-
-export const BAD_CURSOR = 'Expected the `nextCursor` of an earlier page';
 
 export const target = z.string().describe('A domain, or the URL of a site, card or endpoint.');
 

@@ -53,3 +53,8 @@ export const agentSchema = z
 export type Health = z.infer<typeof healthSchema>;
 export type Trust = z.infer<typeof trustSchema>;
 export type Agent = z.infer<typeof agentSchema>;
+
+/** The interface that a caller should use, if any is known to work. */
+export const workingInterface = (interfaces: Agent['interfaces']) =>
+  interfaces.find(({ status }) => status === 'live') ??
+  interfaces.find(({ status }) => status === 'protected');

@@ -1,4 +1,5 @@
-export { type Agent, agentSchema, type Health } from './agent.js';
+export { type Agent, agentSchema, type Health, workingInterface } from './agent.js';
+export { AgentIds } from './agent-ids.js';
 export { AgentReader, type HealthCursor } from './agent-reader.js';
 export { readBlocklist } from './block-store.js';
 export { BLOCK_KINDS, type BlockSubject } from './blocklist.js';

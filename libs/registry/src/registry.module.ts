@@ -1,11 +1,12 @@
 import { Module } from '@nestjs/common';
+import { AgentIds } from './agent-ids.js';
 import { AgentReader } from './agent-reader.js';
 import { HistoryReader } from './history-reader.js';
 import { Moderation } from './moderation.js';
 import { Registry } from './registry.js';
 import { VersionReader } from './version-reader.js';
 
-const providers = [AgentReader, HistoryReader, Moderation, Registry, VersionReader];
+const providers = [AgentIds, AgentReader, HistoryReader, Moderation, Registry, VersionReader];
 
 @Module({ providers, exports: providers })
 export class RegistryModule {}

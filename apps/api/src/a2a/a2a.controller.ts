@@ -1,33 +1,26 @@
 import { Controller, Post, Req, Res } from '@nestjs/common';
 import type { NodeResponse } from '@nestjs/platform-node';
 import { Settings } from '@app/config';
-import type { OperationSpec } from '@app/operations';
 import { RecentTasks } from '@app/tasks';
 import type { AdmittedRequest } from '../http/access.guard.js';
 import { readJsonText } from '../http/body.js';
-import { rpcRequestSchema, rpcResponseSchema } from '../http/json-rpc.js';
+import { rpcEndpoint } from '../http/json-rpc.js';
 import { publicUrlOf } from '../http/public-url.js';
-import { Serves } from '../rest/serves.js';
+import { Serves } from '../http/serves.js';
+import { Exchange } from '../skills/exchange.js';
 import { Skills } from '../skills/skills.js';
-import { splice } from '../skills/splice.js';
-import { respond } from './json-rpc.js';
 import { ENDPOINT_PATH, OwnCard } from './own-card.js';
 import { RequestHandler } from './request-handler.js';
+import { respond } from './respond.js';
 import { requestedVersion } from './version.js';
 
-const SPEC: OperationSpec = {
-  summary: "Call the registry's own agent, in A2A 0.3 or, with the header `A2A-Version: 1.0`, in 1.0",
-  // This lets a caller in; a skill that needs more asks for it when it runs.
-  access: 'read',
-  input: rpcRequestSchema,
-  output: rpcResponseSchema,
-  example: {
-    jsonrpc: '2.0',
-    id: 1,
+const SPEC = rpcEndpoint(
+  "Call the registry's own agent, in A2A 0.3 or, with the header `A2A-Version: 1.0`, in 1.0",
+  {
     method: 'message/send',
     params: { message: { role: 'user', parts: [{ kind: 'text', text: 'track a parcel' }] } },
   },
-};
+);
 
 @Controller()
 export class A2aController {
@@ -42,14 +35,14 @@ export class A2aController {
   @Serves({ name: 'CallA2a', spec: SPEC }, { statuses: { 200: 'A JSON-RPC result or error.' } })
   async call(@Req() request: AdmittedRequest, @Res() response: NodeResponse): Promise<void> {
     const card = () => this.card.at(publicUrlOf(request, this.settings));
-    const handler = new RequestHandler(this.skills, this.tasks, request.caller, card);
+    const exchange = new Exchange(request.caller);
+    const handler = new RequestHandler(this.skills, this.tasks, exchange, card);
     const body = await readJsonText(request);
     const contentType = request.headers['content-type'];
     const answer = await respond({ body, contentType, version: requestedVersion(request) }, handler);
-    if (handler.refusal) throw handler.refusal;
 
     // A task is kept as the very bytes that are sent, which spares serialising it twice.
-    const bytes = splice(JSON.stringify(answer), handler.dataJson);
+    const bytes = exchange.finish(JSON.stringify(answer));
     if (handler.newTaskId) await this.tasks.keep(handler.newTaskId, bytes, request.caller);
     response.status(200).type('application/json').send(bytes);
   }

@@ -6,7 +6,7 @@ import type { OperationSpec } from '@app/operations';
 import { Access } from '../http/access.guard.js';
 import { sendCacheable } from '../http/cacheable.js';
 import { publicUrlOf } from '../http/public-url.js';
-import { Serves } from '../rest/serves.js';
+import { Serves } from '../http/serves.js';
 import { CARD_PATH, DESCRIPTION, ENDPOINT_PATH, OwnCard } from './own-card.js';
 import { requestedVersion, VERSIONS } from './version.js';
 
@@ -60,7 +60,7 @@ export class CardController {
 
 > ${DESCRIPTION}
 
-Its A2A endpoint is \`POST ${ENDPOINT_PATH}\`, JSON-RPC in versions ${VERSIONS.join(' and ')}. Say in a text part what you need an agent for,
+Its A2A endpoint is \`POST ${url}${ENDPOINT_PATH}\`, JSON-RPC in versions ${VERSIONS.join(' and ')}. Say in a text part what you need an agent for,
 or send a data part such as \`{"skill": "find-agents", "q": "refunds"}\` with the parameters of the REST API.
 
 ## Interfaces

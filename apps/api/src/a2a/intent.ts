@@ -1,4 +1,5 @@
 import type { Part } from '@a2a-js/sdk';
+import { isObject } from '@app/card';
 import { SearchAgents } from '@app/operations';
 import { Problem } from '@app/problem';
 import { SKILL_IDS, type SkillId } from '../skills/skills.js';
@@ -82,6 +83,3 @@ function parseObject(text: string): Record<string, unknown> | undefined {
 
 const areSearchParameters = (data: object) =>
   Object.keys(data).every((name) => Object.hasOwn(SearchAgents.spec.input.shape, name));
-
-const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);

@@ -17,11 +17,8 @@ import {
   UnsupportedOperationError,
 } from '@a2a-js/sdk/errors';
 import type { A2ARequestHandler } from '@a2a-js/sdk/server';
-import type { Caller } from '@app/access';
-import type { Problem } from '@app/problem';
 import type { RecentTasks } from '@app/tasks';
-import { toProblem } from '../http/to-problem.js';
-import { isRefusal } from '../skills/refusal.js';
+import type { Exchange } from '../skills/exchange.js';
 import type { Skills } from '../skills/skills.js';
 import { intentOf } from './intent.js';
 import { completedTask, rejectedTask, taskIn } from './task.js';
@@ -34,17 +31,13 @@ const MAX_PAGE_SIZE = 100;
  * handler, which clones and saves a task at each step, would add only cost.
  */
 export class RequestHandler implements A2ARequestHandler {
-  /** Set when the answer must be an HTTP error. The SDK turns whatever is thrown into a JSON-RPC one. */
-  refusal?: Problem;
   /** Set when the request made a task. */
   newTaskId?: string;
-  /** The data part of that task, if it was completed. */
-  dataJson?: string;
 
   constructor(
     private readonly skills: Skills,
     private readonly tasks: RecentTasks,
-    private readonly caller: Caller,
+    private readonly exchange: Exchange,
     private readonly card: () => object,
   ) {}
 
@@ -65,7 +58,9 @@ export class RequestHandler implements A2ARequestHandler {
 
   async getTask({ id }: Pick<GetTaskRequest, 'id'>): Promise<Task> {
     if (!id) throw new RequestMalformedError('params.id is required: the id of a task.');
-    const stored = await this.tasks.find(id).catch((error: unknown) => this.refuse(toProblem(error)));
+    const stored = await this.tasks.find(id).catch((error: unknown) => {
+      throw this.exchange.problemOf(error);
+    });
     if (stored === undefined) throw new TaskNotFoundError('Task not found. Tasks are kept for five minutes.');
     return taskIn(stored);
   }
@@ -97,18 +92,11 @@ export class RequestHandler implements A2ARequestHandler {
     const contextId = message.contextId || randomUUID();
     try {
       const { skill, parameters } = intentOf(message.parts);
-      const { text, json } = await this.skills.byId[skill].run(parameters, this.caller);
-      this.dataJson = json;
-      return completedTask(contextId, skill, text);
+      const { text, json } = await this.skills.byId[skill].run(parameters, this.exchange.caller);
+      return completedTask(contextId, skill, text, this.exchange.standInFor(json));
     } catch (error) {
-      const problem = toProblem(error);
-      return isRefusal(problem) ? this.refuse(problem) : rejectedTask(contextId, problem);
+      return rejectedTask(contextId, this.exchange.problemOf(error));
     }
-  }
-
-  private refuse(problem: Problem): never {
-    this.refusal = problem;
-    throw problem;
   }
 }
 

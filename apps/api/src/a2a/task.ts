@@ -4,20 +4,18 @@ import { legacyPushNotificationToV1StreamResponse } from '@a2a-js/sdk/compat/v0_
 import type { Problem } from '@app/problem';
 import { problemText } from '../skills/reply-text.js';
 import type { SkillId } from '../skills/skills.js';
-import { STAND_IN } from '../skills/splice.js';
 
 const partsOf = (text: string, data: object) => [
   { text, mediaType: 'text/plain' },
   { data, mediaType: 'application/json' },
 ];
 
-/** Its data part is to be spliced in. */
-export function completedTask(contextId: string, skill: SkillId, text: string): Task {
+export function completedTask(contextId: string, skill: SkillId, text: string, data: object): Task {
   return Task.fromJSON({
     id: randomUUID(),
     contextId,
     status: { state: 'TASK_STATE_COMPLETED', timestamp: new Date().toISOString() },
-    artifacts: [{ artifactId: randomUUID(), name: skill, parts: partsOf(text, STAND_IN) }],
+    artifacts: [{ artifactId: randomUUID(), name: skill, parts: partsOf(text, data) }],
   });
 }
 

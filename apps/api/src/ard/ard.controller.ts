@@ -1,14 +1,14 @@
 import { Controller, Get, HttpCode, Post, Req, Res } from '@nestjs/common';
 import type { NodeRequest, NodeResponse } from '@nestjs/platform-node';
-import type { z } from 'zod';
 import { Settings } from '@app/config';
 import { Sources } from '@app/crawl';
-import { type Call, GetAgent, ListAgents, parseInput, SearchAgents } from '@app/operations';
+import { type Call, GetAgent, ListAgents, type OutputOf, parseInput, SearchAgents } from '@app/operations';
 import { Problem } from '@app/problem';
 import type { Agent } from '@app/registry';
 import { sendCacheable } from '../http/cacheable.js';
 import { publicUrlOf } from '../http/public-url.js';
-import { RestCall, Serves } from '../rest/serves.js';
+import { Serves } from '../http/serves.js';
+import { RestCall } from '../rest/rest-call.js';
 import { agentIdIn, entryOf, publisherIn } from './entry.js';
 import { errorOf } from './error.js';
 import { FACET_LIMIT, facetOf } from './facets.js';
@@ -18,8 +18,6 @@ import { ARD_PATH, EXPLORE, LIST, RETRIEVE, SEARCH } from './routes.js';
 import { errorSchema } from './schemas.js';
 
 const NOTES = { failure: { schema: errorSchema, of: errorOf } };
-
-type Answer<Route extends { spec: { output: z.ZodType } }> = Promise<z.output<Route['spec']['output']>>;
 
 /** The registry API of Agentic Resource Discovery. */
 @Controller(ARD_PATH)
@@ -35,7 +33,7 @@ export class ArdController {
   @Post('search')
   @HttpCode(200)
   @Serves(SEARCH, NOTES)
-  async search(@RestCall() call: Call, @Req() request: NodeRequest): Answer<typeof SEARCH> {
+  async search(@RestCall() call: Call, @Req() request: NodeRequest): Promise<OutputOf<typeof SEARCH>> {
     const {
       query,
       federation,
@@ -65,7 +63,7 @@ export class ArdController {
   @Post('explore')
   @HttpCode(200)
   @Serves(EXPLORE, NOTES)
-  async explore(@RestCall() call: Call): Answer<typeof EXPLORE> {
+  async explore(@RestCall() call: Call): Promise<OutputOf<typeof EXPLORE>> {
     const { query, resultType } = parseInput(EXPLORE.spec.input, call.input);
     const parameters = searchParameters(query);
     const input = { ...parameters, facets: true, facetLimit: FACET_LIMIT, limit: 1 };
@@ -76,7 +74,7 @@ export class ArdController {
 
   @Get('agents')
   @Serves(LIST, NOTES)
-  async list(@RestCall() call: Call, @Req() request: NodeRequest): Answer<typeof LIST> {
+  async list(@RestCall() call: Call, @Req() request: NodeRequest): Promise<OutputOf<typeof LIST>> {
     const { filter, pageSize: limit, pageToken: cursor } = parseInput(LIST.spec.input, call.input);
     const parameters = listParameters(filter);
     if (!parameters) return { items: [], total: 0 };
@@ -120,7 +118,7 @@ export class ArdController {
     try {
       return [await this.getAgent.run({ ...call, input: { id } })];
     } catch (error) {
-      if (error instanceof Problem && [404, 410].includes(error.status)) return [];
+      if (error instanceof Problem && error.status === 404) return [];
       throw error;
     }
   }

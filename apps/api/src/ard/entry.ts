@@ -1,7 +1,6 @@
 import type { Skill } from '@app/card';
 import { siteOf } from '@app/egress';
-import type { Agent } from '@app/registry';
-import { workingInterface } from '../skills/working-interface.js';
+import { type Agent, workingInterface } from '@app/registry';
 import { CARD_TYPE, type Entry } from './schemas.js';
 
 const IDENTIFIER = /^urn:air:(?<publisher>[a-zA-Z0-9.-]+)(?::[\w.-]+)+$/;
@@ -30,7 +29,7 @@ export function entryOf(agent: Listed, skills: SkillLabels[], publicUrl: string)
   const identifier = publishedIdentifier(agent);
   // A card that stands inside a manifest has no address of its own from which a client could read it.
   const url = cardUrl.includes('#') ? `${publicUrl}/v1/agents/${id}/card` : toUri(cardUrl);
-  const queries = distinct(skills.flatMap(({ examples = [] }) => examples)).slice(0, MAX_QUERIES);
+  const queries = labels(skills.flatMap(({ examples = [] }) => examples)).slice(0, MAX_QUERIES);
   const working = workingInterface(agent.interfaces);
   return {
     identifier: identifier ?? urn(host, 'a2a', id),
@@ -40,8 +39,8 @@ export function entryOf(agent: Listed, skills: SkillLabels[], publicUrl: string)
     description: description || undefined,
     version: version || undefined,
     updatedAt: changedAt,
-    tags: distinct(skills.flatMap(({ tags }) => tags)),
-    capabilities: distinct(skills.map((skill) => skill.id)),
+    tags: labels(skills.flatMap(({ tags }) => tags)),
+    capabilities: labels(skills.map((skill) => skill.id)),
     representativeQueries: queries.length >= MIN_QUERIES ? queries : undefined,
     metadata: {
       agentId: id,
@@ -72,4 +71,4 @@ export function toUri(url: string): string {
   return url.slice(0, pathAt) + url.slice(pathAt).replaceAll(NOT_IN_URI, encodeURIComponent);
 }
 
-const distinct = (values: string[]) => [...new Set(values)].slice(0, MAX_LABELS);
+const labels = (values: string[]) => [...new Set(values)].slice(0, MAX_LABELS);

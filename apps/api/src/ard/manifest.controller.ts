@@ -5,7 +5,7 @@ import { Settings, VERSION } from '@app/config';
 import { CARD_PATH, DESCRIPTION } from '../a2a/own-card.js';
 import { sendCacheable } from '../http/cacheable.js';
 import { publicUrlOf } from '../http/public-url.js';
-import { Serves } from '../rest/serves.js';
+import { Serves } from '../http/serves.js';
 import { urn } from './entry.js';
 import { ARD_PATH, MANIFEST } from './routes.js';
 import { CARD_TYPE, type manifestSchema, REGISTRY_TYPE } from './schemas.js';

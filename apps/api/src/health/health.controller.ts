@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { Database, sql } from '@app/database';
 import { Queues } from '@app/queue';
 import { AgentIndex } from '@app/search';
-import { Serves } from '../rest/serves.js';
+import { Serves } from '../http/serves.js';
 
 const OPEN = { access: 'public', input: z.object({}) } as const;
 

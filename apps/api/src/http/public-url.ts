@@ -8,3 +8,8 @@ import type { Settings } from '@app/config';
 export function publicUrlOf({ headers }: IncomingMessage, { publicUrl }: Settings): string {
   return publicUrl ?? new URL(`http://${headers.host ?? 'localhost'}`).origin;
 }
+
+/** What goes before each of our own paths, where a proxy serves the registry under one of its own. */
+export function basePathOf({ publicUrl }: Settings): string {
+  return publicUrl ? new URL(publicUrl).pathname.replace(/\/$/, '') : '';
+}

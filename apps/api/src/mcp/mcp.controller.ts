@@ -7,32 +7,25 @@ import {
 } from '@modelcontextprotocol/server';
 import { All, Controller, Post, Req, Res } from '@nestjs/common';
 import type { NodeResponse } from '@nestjs/platform-node';
-import type { OperationSpec } from '@app/operations';
 import { Access, type AdmittedRequest } from '../http/access.guard.js';
 import { readJsonText } from '../http/body.js';
-import { rpcErrorSchema, rpcRequestSchema, rpcResponseSchema } from '../http/json-rpc.js';
-import { type RouteNotes, Serves } from '../rest/serves.js';
-import { splice } from '../skills/splice.js';
-import { type Exchange, Toolbox } from './toolbox.js';
+import { rpcEndpoint, rpcError, rpcErrorSchema } from '../http/json-rpc.js';
+import { type RouteNotes, Serves } from '../http/serves.js';
+import { Exchange } from '../skills/exchange.js';
+import { Toolbox } from './toolbox.js';
 
-export const MCP_PATH = '/mcp';
+const MCP_PATH = '/mcp';
 
 /** What the SDK itself answers to a fault of the transport. */
 const TRANSPORT_ERROR = -32000;
 
-const SPEC: OperationSpec = {
-  summary: 'Call the registry as an MCP server; `Accept` must name application/json and text/event-stream',
-  // This lets a caller in; a tool that needs more asks for it when it runs.
-  access: 'read',
-  input: rpcRequestSchema,
-  output: rpcResponseSchema,
-  example: {
-    jsonrpc: '2.0',
-    id: 1,
+const SPEC = rpcEndpoint(
+  'Call the registry as an MCP server; `Accept` must name application/json and text/event-stream',
+  {
     method: 'tools/call',
     params: { name: 'find_agents', arguments: { q: 'track a parcel' } },
   },
-};
+);
 
 const NOTES: RouteNotes = {
   statuses: {
@@ -60,18 +53,18 @@ export class McpController {
   @Post()
   @Serves({ name: 'CallMcp', spec: SPEC }, NOTES)
   async call(@Req() request: AdmittedRequest, @Res() response: NodeResponse): Promise<void> {
-    const exchange: Exchange = { caller: request.caller };
+    const exchange = new Exchange(request.caller);
     const answer = await this.answer(request, exchange);
-    if (exchange.refusal) throw exchange.refusal;
-    await send(response, answer, exchange.contentJson);
+    const body = exchange.finish(await answer.text());
+    response.setHeaders(answer.headers).status(answer.status).end(body);
   }
 
   /** Tells a client that there is no stream to open and no session to end. */
   @All()
   @Access('read')
-  refuse(@Res() response: NodeResponse): Promise<void> {
-    const init = { status: 405, headers: { allow: 'POST' } };
-    return send(response, failure(TRANSPORT_ERROR, 'Send each message by POST.', init));
+  refuse(@Res() response: NodeResponse): void {
+    const error = rpcError(null, { code: TRANSPORT_ERROR, message: 'Send each message by POST.' });
+    response.status(405).set('allow', 'POST').json(error);
   }
 
   private async answer(incoming: AdmittedRequest, exchange: Exchange): Promise<Response> {
@@ -101,11 +94,5 @@ export class McpController {
   }
 }
 
-async function send(response: NodeResponse, answer: Response, contentJson?: string): Promise<void> {
-  const body = splice(await answer.text(), contentJson);
-  response.setHeaders(answer.headers).status(answer.status).end(body);
-}
-
-function failure(code: number, message: string, init: ResponseInit = { status: 400 }): Response {
-  return Response.json({ jsonrpc: '2.0', id: null, error: { code, message } }, init);
-}
+const failure = (code: number, message: string) =>
+  Response.json(rpcError(null, { code, message }), { status: 400 });

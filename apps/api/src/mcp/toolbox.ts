@@ -7,26 +7,13 @@ import {
   type Tool,
 } from '@modelcontextprotocol/server';
 import { Injectable } from '@nestjs/common';
-import type { Caller } from '@app/access';
 import { quote } from '@app/card';
 import { VERSION } from '@app/config';
-import type { Problem } from '@app/problem';
-import { toProblem } from '../http/to-problem.js';
-import { isRefusal } from '../skills/refusal.js';
+import type { Exchange } from '../skills/exchange.js';
 import { problemText } from '../skills/reply-text.js';
 import { SKILL_IDS, Skills } from '../skills/skills.js';
-import { STAND_IN } from '../skills/splice.js';
 import { fitToContext } from './fit.js';
 import { INSTRUCTIONS, TOOL_TEXTS, toolOf } from './tools.js';
-
-/** One request to the MCP endpoint. */
-export interface Exchange {
-  caller: Caller;
-  /** Set when the answer must be an HTTP error. The SDK turns whatever is thrown into a JSON-RPC one. */
-  refusal?: Problem;
-  /** The structured content, to be spliced in. */
-  contentJson?: string;
-}
 
 /** The skills as MCP tools. */
 @Injectable()
@@ -67,12 +54,10 @@ export class Toolbox {
     try {
       const parameters = { ...TOOL_TEXTS[id].defaults, ...Object.fromEntries(given) };
       const reply = await this.skills.byId[id].run(parameters, exchange.caller);
-      exchange.contentJson = fitToContext(reply);
-      return { content: [{ type: 'text', text: reply.text }], structuredContent: STAND_IN };
+      const structuredContent = exchange.standInFor(fitToContext(reply));
+      return { content: [{ type: 'text', text: reply.text }], structuredContent };
     } catch (error) {
-      const problem = toProblem(error);
-      if (isRefusal(problem)) exchange.refusal = problem;
-      return { content: [{ type: 'text', text: problemText(problem) }], isError: true };
+      return { content: [{ type: 'text', text: problemText(exchange.problemOf(error)) }], isError: true };
     }
   }
 }

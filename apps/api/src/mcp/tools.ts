@@ -1,7 +1,7 @@
 import type { Tool } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import { inputSchemaOf, outputSchemaOf } from '../openapi/json-schema.js';
-import type { Skill, SkillId } from '../skills/skills.js';
+import type { OwnSkill, SkillId } from '../skills/skills.js';
 
 export const INSTRUCTIONS =
   'Rollcall is a registry of A2A agents that keeps checking that each one answers. To delegate a task, call find_agents, ' +
@@ -59,7 +59,7 @@ const shortened = z
   .optional()
   .describe('Present if long texts and lists were cut to fit a context window. REST gives them whole.');
 
-export function toolOf(id: SkillId, { name: title, spec, defaults }: Skill): Tool {
+export function toolOf(id: SkillId, { name: title, spec, defaults }: OwnSkill): Tool {
   const { name, description, annotations } = TOOL_TEXTS[id];
   const inputSchema = inputSchemaOf(spec.input);
   for (const [parameter, value] of Object.entries({ ...defaults, ...TOOL_TEXTS[id].defaults }))

@@ -1,7 +1,7 @@
 import { Controller, Get, Header } from '@nestjs/common';
 import { Registry } from 'prom-client';
 import { z } from 'zod';
-import { Serves } from '../rest/serves.js';
+import { Serves } from '../http/serves.js';
 import { Metrics } from './metrics.js';
 
 const SCRAPE = {

@@ -1,6 +1,6 @@
 import { type AccessRule, ANONYMOUS_SCOPES } from '@app/access';
 import { type Settings, VERSION } from '@app/config';
-import type { ServedOperation } from '../rest/serves.js';
+import type { ServedOperation } from '../http/serves.js';
 import { Components } from './components.js';
 import { requestOf } from './request.js';
 import { responsesOf } from './responses.js';

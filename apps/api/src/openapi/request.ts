@@ -1,4 +1,4 @@
-import type { ServedOperation } from '../rest/serves.js';
+import type { ServedOperation } from '../http/serves.js';
 import type { Components } from './components.js';
 import { BY_FIELD } from './examples.js';
 import type { JsonSchema } from './json-schema.js';

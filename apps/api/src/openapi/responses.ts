@@ -1,7 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import type { z } from 'zod';
 import { Problem, problemSchema } from '@app/problem';
-import type { ServedOperation } from '../rest/serves.js';
+import type { ServedOperation } from '../http/serves.js';
 import type { Components } from './components.js';
 import { WHOLE_REPLIES } from './examples.js';
 import { hasBody, textContent } from './request.js';
@@ -18,8 +18,8 @@ const PROBLEMS: Record<number, [code: string, detail: string, fix: string]> = {
     'Send `Authorization: Bearer <key>`.',
   ],
   403: ['scope-missing', 'The caller may not do this.', "Ask this registry's operator for a key."],
-  404: ['agent-not-found', 'Nothing has this id.', 'Search for the current one.'],
-  410: ['agent-removed', 'The agent is no longer listed.', 'Search for another.'],
+  404: ['agent-not-found', 'Nothing has this id, or it was removed.', 'Search for the current one.'],
+  410: ['cursor-expired', 'Events that followed the cursor are past retention.', 'Start again without it.'],
   413: ['body-too-large', 'The body is longer than the limit.', 'Send less.'],
   414: ['request-refused', 'A path parameter is too long.', 'Correct the request.'],
   429: ['rate-limited', 'The caller has sent too many requests.', 'Wait for as long as Retry-After says.'],
@@ -79,7 +79,6 @@ function problemsOf(route: Route, { spec }: ServedOperation): number[] {
   return [
     [400, 401, 403, 429, 503],
     route.path.includes('{') ? [404, 414] : [],
-    route.path.startsWith('/v1/agents/{id}') ? [410] : [],
     hasBody(route) ? [413] : [],
   ].flat();
 }

@@ -8,7 +8,7 @@ import {
 import { type DiscoveryService, MetadataScanner } from '@nestjs/core';
 import type { AccessRule } from '@app/access';
 import { Access } from '../http/access.guard.js';
-import { Served, type ServedOperation } from '../rest/serves.js';
+import { Served, type ServedOperation } from '../http/serves.js';
 
 /** One method and path, with what its decorators say. */
 export interface Route {

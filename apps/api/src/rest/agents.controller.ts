@@ -1,6 +1,7 @@
 import { Controller, Delete, Get, Header, HttpCode } from '@nestjs/common';
 import { type Call, DeleteAgent, GetAgent, GetCard, ListAgents } from '@app/operations';
-import { RestCall, Serves } from './serves.js';
+import { Serves } from '../http/serves.js';
+import { RestCall } from './rest-call.js';
 
 @Controller('v1/agents')
 export class AgentsController {

@@ -1,8 +1,9 @@
 import { Controller, Get, Req, Res } from '@nestjs/common';
 import type { NodeRequest, NodeResponse } from '@nestjs/platform-node';
 import { type Call, FollowEvents, ListEvents } from '@app/operations';
+import { Serves } from '../http/serves.js';
 import { EventStreams } from './event-streams.js';
-import { RestCall, Serves } from './serves.js';
+import { RestCall } from './rest-call.js';
 
 @Controller('v1/events')
 export class EventsController {

@@ -1,6 +1,7 @@
 import { Controller, Get, Header } from '@nestjs/common';
 import { type Call, GetBadge, GetChecks, GetVersion, ListVersions } from '@app/operations';
-import { RestCall, Serves } from './serves.js';
+import { Serves } from '../http/serves.js';
+import { RestCall } from './rest-call.js';
 
 @Controller('v1/agents/:id')
 export class HistoryController {

@@ -1,13 +1,17 @@
 import { Controller, Delete, Get, HttpCode, Post, Req, Res } from '@nestjs/common';
 import type { NodeResponse } from '@nestjs/platform-node';
+import { Settings } from '@app/config';
 import { type Call, CreateImport, DeleteImport, GetImport, ListImports } from '@app/operations';
 import type { AdmittedRequest } from '../http/access.guard.js';
 import { streamBody } from '../http/body.js';
-import { RestCall, Serves } from './serves.js';
+import { basePathOf } from '../http/public-url.js';
+import { Serves } from '../http/serves.js';
+import { RestCall } from './rest-call.js';
 
 @Controller('v1/imports')
 export class ImportsController {
   constructor(
+    private readonly settings: Settings,
     private readonly createImport: CreateImport,
     private readonly listImports: ListImports,
     private readonly getImport: GetImport,
@@ -24,7 +28,10 @@ export class ImportsController {
   async create(@Req() request: AdmittedRequest, @Res() response: NodeResponse) {
     const call = { input: { ...request.query }, caller: request.caller };
     const created = await streamBody(request, (body) => this.createImport.run({ ...call, body }));
-    response.status(202).set('location', `/v1/imports/${created.id}`).json(created);
+    response
+      .status(202)
+      .set('location', `${basePathOf(this.settings)}/v1/imports/${created.id}`)
+      .json(created);
   }
 
   @Get()

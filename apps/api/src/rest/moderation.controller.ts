@@ -8,7 +8,8 @@ import {
   PurgeVersions,
   RestoreAgent,
 } from '@app/operations';
-import { RestCall, Serves } from './serves.js';
+import { Serves } from '../http/serves.js';
+import { RestCall } from './rest-call.js';
 
 @Controller('v1')
 export class ModerationController {

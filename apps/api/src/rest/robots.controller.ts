@@ -1,6 +1,7 @@
 import { Controller, Get, HttpCode, Post } from '@nestjs/common';
 import { type Call, GetRobots, SetRobots } from '@app/operations';
-import { RestCall, Serves } from './serves.js';
+import { Serves } from '../http/serves.js';
+import { RestCall } from './rest-call.js';
 
 const NOTES = { statuses: { 422: "The key is not an owner's." } };
 

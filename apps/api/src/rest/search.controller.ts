@@ -1,7 +1,8 @@
 import { Controller, Get, Header } from '@nestjs/common';
 import { type Call, SearchAgents } from '@app/operations';
 import { stringifyResults } from '@app/search';
-import { RestCall, Serves } from './serves.js';
+import { Serves } from '../http/serves.js';
+import { RestCall } from './rest-call.js';
 
 @Controller('v1/search')
 export class SearchController {

@@ -1,6 +1,7 @@
 import { Controller, Get } from '@nestjs/common';
 import { type Call, GetOverview, GetStats, ListCrowdedHosts } from '@app/operations';
-import { RestCall, Serves } from './serves.js';
+import { Serves } from '../http/serves.js';
+import { RestCall } from './rest-call.js';
 
 @Controller('v1/stats')
 export class StatsController {

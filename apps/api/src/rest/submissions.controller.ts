@@ -1,8 +1,11 @@
 import { Controller, Get, Post, Res } from '@nestjs/common';
 import type { NodeResponse } from '@nestjs/platform-node';
+import { Settings } from '@app/config';
 import type { Submission } from '@app/crawl';
 import { type Call, GetSubmission, RefreshAgent, SubmitTarget, ValidateAgent } from '@app/operations';
-import { RestCall, Serves } from './serves.js';
+import { basePathOf } from '../http/public-url.js';
+import { Serves } from '../http/serves.js';
+import { RestCall } from './rest-call.js';
 
 const CRAWL = {
   statuses: { 200: 'The finished report.', 202: 'The crawl goes on. `Location` leads to its report.' },
@@ -11,6 +14,7 @@ const CRAWL = {
 @Controller('v1')
 export class SubmissionsController {
   constructor(
+    private readonly settings: Settings,
     private readonly submitTarget: SubmitTarget,
     private readonly validateAgent: ValidateAgent,
     private readonly refreshAgent: RefreshAgent,
@@ -20,19 +24,19 @@ export class SubmissionsController {
   @Post('submissions')
   @Serves(SubmitTarget, CRAWL)
   async submit(@RestCall() call: Call, @Res() response: NodeResponse) {
-    sendSubmission(response, await this.submitTarget.run(call));
+    this.send(response, await this.submitTarget.run(call));
   }
 
   @Post('validations')
   @Serves(ValidateAgent, CRAWL)
   async validate(@RestCall() call: Call, @Res() response: NodeResponse) {
-    sendSubmission(response, await this.validateAgent.run(call));
+    this.send(response, await this.validateAgent.run(call));
   }
 
   @Post('agents/:id/refresh')
   @Serves(RefreshAgent, CRAWL)
   async refresh(@RestCall() call: Call, @Res() response: NodeResponse) {
-    sendSubmission(response, await this.refreshAgent.run(call));
+    this.send(response, await this.refreshAgent.run(call));
   }
 
   @Get(['submissions/:id', 'validations/:id'])
@@ -40,11 +44,11 @@ export class SubmissionsController {
   get(@RestCall() call: Call) {
     return this.getSubmission.run(call);
   }
-}
 
-function sendSubmission(response: NodeResponse, submission: Submission): void {
-  response
-    .status(submission.state === 'done' ? 200 : 202)
-    .set('location', `/v1/submissions/${submission.id}`)
-    .json(submission);
+  private send(response: NodeResponse, submission: Submission): void {
+    response
+      .status(submission.state === 'done' ? 200 : 202)
+      .set('location', `${basePathOf(this.settings)}/v1/submissions/${submission.id}`)
+      .json(submission);
+  }
 }

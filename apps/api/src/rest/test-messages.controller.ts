@@ -1,6 +1,7 @@
 import { Controller, Delete, Get, HttpCode, Post } from '@nestjs/common';
 import { type Call, DeleteTestMessage, ListTestMessages, SetTestMessage } from '@app/operations';
-import { RestCall, Serves } from './serves.js';
+import { Serves } from '../http/serves.js';
+import { RestCall } from './rest-call.js';
 
 @Controller('v1/test-messages')
 export class TestMessagesController {
@@ -14,9 +15,8 @@ export class TestMessagesController {
   @HttpCode(201)
   @Serves(SetTestMessage, {
     statuses: {
-      404: 'No agent has this id.',
+      404: 'No listed agent has this id.',
       409: 'The operator has set one for this endpoint, or the owner has too many.',
-      410: 'The agent is no longer listed.',
       422: "The key is not an owner's, or the agent has no such interface.",
     },
   })

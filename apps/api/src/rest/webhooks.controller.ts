@@ -1,7 +1,7 @@
 import { Controller, Delete, Get, HttpCode, Post } from '@nestjs/common';
 import {
-  AddWebhook,
   type Call,
+  CreateWebhook,
   DeleteWebhook,
   GetWebhook,
   ListDeliveries,
@@ -9,12 +9,13 @@ import {
   RetryWebhook,
   RotateWebhookSecret,
 } from '@app/operations';
-import { RestCall, Serves } from './serves.js';
+import { Serves } from '../http/serves.js';
+import { RestCall } from './rest-call.js';
 
 @Controller('v1/webhooks')
 export class WebhooksController {
   constructor(
-    private readonly addWebhook: AddWebhook,
+    private readonly createWebhook: CreateWebhook,
     private readonly listWebhooks: ListWebhooks,
     private readonly getWebhook: GetWebhook,
     private readonly deleteWebhook: DeleteWebhook,
@@ -24,9 +25,9 @@ export class WebhooksController {
   ) {}
 
   @Post()
-  @Serves(AddWebhook, { statuses: { 409: 'The owner has too many webhooks.' } })
-  add(@RestCall() call: Call) {
-    return this.addWebhook.run(call);
+  @Serves(CreateWebhook, { statuses: { 409: 'The owner has too many webhooks.' } })
+  create(@RestCall() call: Call) {
+    return this.createWebhook.run(call);
   }
 
   @Get()

@@ -1,9 +1,9 @@
 import { type Finding, oneLine, quote, type Skill } from '@app/card';
 import type { Submission } from '@app/crawl';
 import type { Problem } from '@app/problem';
-import type { Agent } from '@app/registry';
+import { type Agent, workingInterface } from '@app/registry';
 import type { SearchResults } from '@app/search';
-import { workingInterface } from './working-interface.js';
+import { counted } from '@app/units';
 
 /**
  * These texts end up in another model's prompt. Whatever a publisher wrote is quoted, shortened and kept
@@ -24,7 +24,7 @@ export function searchText({ items, total, nextCursor }: SearchResults): string 
     return 'No agent matches. Try other words or fewer filters. Unless `status` says otherwise, only working agents are searched.';
   const shown = items.length < total ? `; ${items.length} shown` : '';
   return paragraphs(
-    [`Found ${count(total, 'agent')}${shown}, best first. ${NOTICE}`],
+    [`Found ${some(total, 'agent')}${shown}, best first. ${NOTICE}`],
     ...items.map((item, index) => [
       `${index + 1}. ${headline(item)}`,
       ...item.matchedSkills.slice(0, 1).map(skillLine),
@@ -47,11 +47,11 @@ export function submissionText({ id, kind, target, state, repeated, agents, find
   const subject = `The ${kind} of ${target === null ? 'the card' : quoteUrl(target)}`;
   if (state !== 'done')
     return `${subject} is still ${state}. Ask again shortly, or read its report at /v1/submissions/${id}.`;
-  const listed = `${kind === 'submission' ? 'listed' : 'would list'} ${count(agents.length, 'agent')}`;
+  const listed = `${kind === 'submission' ? 'listed' : 'would list'} ${some(agents.length, 'agent')}`;
   const outcome = target === null ? 'is done without a probe of its endpoint' : listed;
   const stored = repeated ? ' This is the stored result of the same request, made moments ago.' : '';
   return paragraphs(
-    [`${subject} ${outcome}, with ${count(findings.length, 'finding')}.${stored} ${NOTICE}`],
+    [`${subject} ${outcome}, with ${some(findings.length, 'finding')}.${stored} ${NOTICE}`],
     firstOf(agents, 'agent', (agent) => [headline(agent), healthLine(agent), ...howToCall(agent)].join('\n')),
     firstOf(findings, 'finding', findingLine),
   );
@@ -104,7 +104,7 @@ function findingLine({ severity, rule, path, message, fix }: Finding): string {
 function firstOf<Item>(items: Item[], noun: string, toLine: (item: Item) => string): string[] {
   const lines = items.slice(0, MAX_LISTED).map(toLine);
   const rest = items.length - lines.length;
-  return rest > 0 ? [...lines, `And ${count(rest, `more ${noun}`)}.`] : lines;
+  return rest > 0 ? [...lines, `And ${some(rest, `more ${noun}`)}.`] : lines;
 }
 
 const paragraphs = (...blocks: string[][]) =>
@@ -113,7 +113,7 @@ const paragraphs = (...blocks: string[][]) =>
     .map((lines) => lines.join('\n'))
     .join('\n\n');
 
-const count = (amount: number, noun: string) => `${amount || 'no'} ${noun}${amount === 1 ? '' : 's'}`;
+const some = (amount: number, noun: string) => (amount === 0 ? `no ${noun}s` : counted(amount, noun));
 const sentence = (text: string) => oneLine(text, MAX_SENTENCE_CHARS);
 const gloss = (description: string) =>
   description &&

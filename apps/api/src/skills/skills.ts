@@ -27,7 +27,7 @@ export interface SkillReply {
 }
 
 /** An operation as it is offered to other agents. */
-export interface Skill {
+export interface OwnSkill {
   name: string;
   description: string;
   tags: string[];
@@ -43,7 +43,7 @@ function over<Body extends object>(
   operation: { run(call: Call): Promise<Body> },
   toText: (body: Body) => string,
   { defaults = {}, toJson = JSON.stringify }: { defaults?: object; toJson?: (body: Body) => string } = {},
-): Pick<Skill, 'defaults' | 'run'> {
+): Pick<OwnSkill, 'defaults' | 'run'> {
   return {
     defaults,
     async run(parameters, caller) {
@@ -56,7 +56,7 @@ function over<Body extends object>(
 /** What the registry does for other agents, whichever protocol they speak. */
 @Injectable()
 export class Skills {
-  readonly byId: Readonly<Record<SkillId, Skill>>;
+  readonly byId: Readonly<Record<SkillId, OwnSkill>>;
 
   constructor(search: SearchAgents, get: GetAgent, validate: ValidateAgent, submit: SubmitTarget) {
     this.byId = {

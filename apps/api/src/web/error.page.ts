@@ -1,7 +1,7 @@
 import type { Problem } from '@app/problem';
-import { adviceOf } from './components/advice.js';
+import { duration } from '@app/units';
+import { explain } from './components/problem.js';
 import { message } from './components/text.js';
-import { duration } from './format.js';
 import { html } from './html.js';
 import type { Page } from './layout.js';
 
@@ -9,7 +9,6 @@ const TITLES: Partial<Record<number, string>> = {
   401: 'This needs a key',
   403: 'That is not allowed',
   404: 'Nothing is here',
-  410: 'No longer listed',
   429: 'Too many requests',
   500: 'Something went wrong',
   503: 'Unavailable for a moment',
@@ -17,8 +16,9 @@ const TITLES: Partial<Record<number, string>> = {
 
 export function errorPage(problem: Problem): Page {
   const { status, code, retryAfterSeconds } = problem;
-  const { detail, fix } = adviceOf(problem);
-  const title = TITLES[status] ?? 'That request cannot be served';
+  const { detail, fix } = explain(problem);
+  const title =
+    code === 'agent-removed' ? 'No longer listed' : (TITLES[status] ?? 'That request cannot be served');
   return {
     title,
     body: html`<div class="blank">

@@ -3,6 +3,7 @@ import type { NodeResponse } from '@nestjs/platform-node';
 import { Settings } from '@app/config';
 import { Problem } from '@app/problem';
 import { beginRefusal } from '../http/problem.filter.js';
+import { basePathOf } from '../http/public-url.js';
 import { layout, type Page } from './layout.js';
 
 const HEADERS = {
@@ -22,8 +23,8 @@ const OWN_ADDRESS = /\s(?:href|src|action|formaction)="(?=\/)/g;
 export class Pages {
   private readonly basePath: string;
 
-  constructor({ publicUrl }: Settings) {
-    this.basePath = publicUrl ? new URL(publicUrl).pathname.replace(/\/$/, '') : '';
+  constructor(settings: Settings) {
+    this.basePath = basePathOf(settings);
   }
 
   send(response: NodeResponse, page: Page): void {

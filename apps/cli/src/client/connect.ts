@@ -1,9 +1,9 @@
 import { Failure } from '#launcher/failure.js';
 import { parseUrl } from '@app/url';
 import { EXIT } from '../exit-code.js';
-import { RestClient } from '../rest-client.js';
 import { readAnnouncement } from '../service/announcement.js';
 import { dataFolderOf, readSecret } from '../service/data-folder.js';
+import { RestClient } from './rest-client.js';
 
 const setting = (name: string) => process.env[name]?.trim() || undefined;
 

@@ -2,9 +2,9 @@ import { Failure } from '#launcher/failure.js';
 import type { Agent } from '@app/registry';
 import { parseUrl } from '@app/url';
 import { EXIT } from '../exit-code.js';
-import type { RestClient } from '../rest-client.js';
 import { inertText } from '../terminal/inert.js';
 import { readPages } from './pages.js';
+import type { RestClient } from './rest-client.js';
 
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const MAX_SHOWN = 10;

@@ -3,7 +3,7 @@ import { Failure, say } from '#launcher/failure.js';
 import { createParser } from 'eventsource-parser';
 import type { AgentEvent } from '@app/events';
 import { EXIT } from '../exit-code.js';
-import type { RestClient } from '../rest-client.js';
+import type { RestClient } from './rest-client.js';
 
 const RECONNECT_MS = 1000;
 /** Three of the registry's heartbeats. */

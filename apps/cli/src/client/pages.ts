@@ -1,12 +1,7 @@
-import type { Input, RestClient } from '../rest-client.js';
+import type { Page } from '@app/operations';
+import type { Input, RestClient } from './rest-client.js';
 
 const MAX_PAGE_SIZE = 100;
-
-export interface Page<Item> {
-  items: Item[];
-  total: number;
-  nextCursor: string | null;
-}
 
 /** Up to `limit` items of a list as one page, however many requests that takes. */
 export async function readPages<Item>(

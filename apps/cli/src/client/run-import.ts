@@ -2,11 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure, say } from '#launcher/failure.js';
 import { SingleBar } from 'cli-progress';
 import type { Import } from '@app/crawl';
+import { count } from '@app/units';
 import { EXIT } from '../exit-code.js';
-import type { Input, RestClient } from '../rest-client.js';
 import { inertText } from '../terminal/inert.js';
-import { count } from '../terminal/style.js';
-import { openInput } from './open-input.js';
+import { openInput } from '../terminal/open-input.js';
+import type { Input, RestClient } from './rest-client.js';
 
 const POLL_MS = 500;
 /** An import outlives a restart of the registry, so its watcher does too. */

@@ -1,10 +1,12 @@
 import type { AgentEvent } from '@app/events';
 import { connect, connector } from '../client/connect.js';
+import { pagesOf } from '../client/routes.js';
+import { PAGING_OPTIONS } from '../define/api-command.js';
+import { command, DATA_DIR_OPTION } from '../define/command.js';
 import { inert, inertJson } from '../terminal/inert.js';
 import { print, printLine } from '../terminal/print.js';
 import { dim, stamp } from '../terminal/style.js';
 import { listView } from '../views/list.js';
-import { command, DATA_DIR_OPTION, pagesOf, PAGING_OPTIONS } from './task.js';
 
 type Options = { follow?: true; cursor?: string; limit?: number; all?: true; json?: true; dataDir?: string };
 

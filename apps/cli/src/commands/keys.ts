@@ -1,9 +1,10 @@
-import type { CreateKey, ListKeys } from '@app/operations';
+import type { CreateKey, ListKeys, OutputOf } from '@app/operations';
+import { apiCommand, listCommand } from '../define/api-command.js';
+import { group } from '../define/command.js';
 import { fields, paragraphs } from '../terminal/layout.js';
-import { signal, when } from '../terminal/style.js';
-import { group, type Item, listing, type Reply, task } from './task.js';
+import { coloured, when } from '../terminal/style.js';
 
-type Key = Item<typeof ListKeys>;
+type Key = OutputOf<typeof ListKeys>['items'][number];
 
 function stateOf({ revokedAt, expiresAt }: Key): string {
   if (revokedAt) return 'revoked';
@@ -13,19 +14,19 @@ function stateOf({ revokedAt, expiresAt }: Key): string {
 export const keysCommand = group(
   'keys',
   'issue and revoke keys',
-  listing<Key>('list', 'list keys', {
+  listCommand<Key>('list', 'list keys', {
     examples: ['keys'],
     path: '/v1/keys',
     none: 'No keys.',
     columns: [
       ['id', ({ id }) => id],
-      ['state', (key) => signal(stateOf(key))],
+      ['state', (key) => coloured(stateOf(key))],
       ['name', ({ name }) => name, 'cut'],
       ['scopes', ({ scopes }) => scopes.join(','), 'cut'],
       ['expires', ({ expiresAt }) => when(expiresAt), 'optional'],
     ],
   }),
-  task<Reply<typeof CreateKey>>('add <name>', 'issue a key', {
+  apiCommand<OutputOf<typeof CreateKey>>('add <name>', 'issue a key', {
     options: {
       '--scopes <list>': 'of read, submit, imports, webhooks, moderate and admin (default read,submit)',
       '--expires-at <time>': 'such as 2030-01-01T00:00:00Z',
@@ -38,7 +39,7 @@ export const keysCommand = group(
         'The key is shown only now. This command takes it as ROLLCALL_TOKEN.',
       ),
   }),
-  task('revoke <id>', 'revoke a key', {
+  apiCommand('revoke <id>', 'revoke a key', {
     examples: ['keys revoke $ID'],
     run: 'DELETE /v1/keys/:id',
     view: () => 'The key is revoked.',

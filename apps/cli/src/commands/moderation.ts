@@ -1,38 +1,41 @@
-import type { CreateBlock, ListAudit, PurgeVersions } from '@app/operations';
-import { plural, signal, stamp, when } from '../terminal/style.js';
+import type { CreateBlock, ListAudit, OutputOf, PurgeVersions } from '@app/operations';
+import { counted } from '@app/units';
+import { callOf } from '../client/routes.js';
+import { apiCommand, listCommand } from '../define/api-command.js';
+import { group } from '../define/command.js';
+import { coloured, stamp, when } from '../terminal/style.js';
 import { agentSummary } from '../views/agent.js';
-import { callOf, group, type Item, listing, type Reply, task } from './task.js';
 
-type Block = Reply<typeof CreateBlock>;
-type AuditEntry = Item<typeof ListAudit>;
+type Block = OutputOf<typeof CreateBlock>;
+type AuditEntry = OutputOf<typeof ListAudit>['items'][number];
 
-const remove = task('remove <agent>', 'remove an agent, so that no crawl lists it again', {
+const remove = apiCommand('remove <agent>', 'remove an agent, so that no crawl lists it again', {
   examples: ['remove https://example.com/.well-known/agent-card.json'],
   run: (client, input) =>
     callOf('DELETE /v1/agents/:agentId')(client, input).then(() => ({ id: input.agentId as string })),
   view: ({ id }) => `Removed. To undo: rollcall restore ${id}`,
 });
 
-const restore = task('restore <id>', 'list a removed agent again', {
+const restore = apiCommand('restore <id>', 'list a removed agent again', {
   examples: ['restore $ID'],
   run: 'POST /v1/agents/:id/restore',
   view: agentSummary,
 });
 
-const purge = task<Reply<typeof PurgeVersions>>(
+const purge = apiCommand<OutputOf<typeof PurgeVersions>>(
   'purge <agent>',
   'erase all but the current version of a card',
   {
     examples: ['purge example.com'],
     run: 'DELETE /v1/agents/:agentId/versions',
-    view: ({ purged }) => `Erased ${plural(purged, 'version')}.`,
+    view: ({ purged }) => `Erased ${counted(purged, 'version')}.`,
   },
 );
 
 const blocks = group(
   'blocks',
   'block hosts, domains or agents',
-  listing<Block>('list', 'list blocks', {
+  listCommand<Block>('list', 'list blocks', {
     examples: ['blocks'],
     path: '/v1/blocks',
     none: 'No blocks.',
@@ -44,7 +47,7 @@ const blocks = group(
       ['added', ({ createdAt }) => when(createdAt), 'optional'],
     ],
   }),
-  task<Block>('add', 'block one host, domain or agent', {
+  apiCommand<Block>('add', 'block one host, domain or agent', {
     options: {
       '--host <host>': 'one host, on every port',
       '--domain <domain>': 'a name and every name under it',
@@ -55,7 +58,7 @@ const blocks = group(
     run: 'POST /v1/blocks',
     view: ({ id, kind, value }) => `Blocked the ${kind} ${value}.\nTo undo: rollcall blocks remove ${id}`,
   }),
-  task('remove <id>', 'lift a block, which lists its agents again', {
+  apiCommand('remove <id>', 'lift a block, which lists its agents again', {
     examples: ['blocks remove $ID'],
     run: 'DELETE /v1/blocks/:id',
     view: () => 'The block is lifted.',
@@ -73,7 +76,7 @@ const detailsOf = ({ details }: AuditEntry) =>
     .map(([name, value]) => `${name}=${typeof value === 'string' ? value : JSON.stringify(value)}`)
     .join(' ');
 
-const audit = listing<AuditEntry>('audit', 'list what admins and owners have done', {
+const audit = listCommand<AuditEntry>('audit', 'list what admins and owners have done', {
   examples: ['audit --limit 100'],
   path: '/v1/audit',
   none: 'Nothing has been done yet.',
@@ -81,7 +84,7 @@ const audit = listing<AuditEntry>('audit', 'list what admins and owners have don
     ['time', ({ at }) => stamp(at)],
     ['actor', actorOf, 'cut'],
     ['action', ({ action }) => action],
-    ['outcome', ({ outcome }) => signal(outcome ?? 'pending'), 'cut'],
+    ['outcome', ({ outcome }) => coloured(outcome ?? 'pending'), 'cut'],
     ['details', detailsOf, 'cut'],
   ],
 });

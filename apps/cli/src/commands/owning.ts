@@ -1,17 +1,18 @@
-import type { GetClaim, GetRobots, SetTestMessage } from '@app/operations';
+import type { GetClaim, GetRobots, OutputOf, SetTestMessage } from '@app/operations';
+import { apiCommand, listCommand } from '../define/api-command.js';
+import { group } from '../define/command.js';
 import { fields, paragraphs, prose } from '../terminal/layout.js';
-import { signal, when } from '../terminal/style.js';
-import { group, listing, type Reply, task } from './task.js';
+import { coloured, when } from '../terminal/style.js';
 
-type Claim = Reply<typeof GetClaim> & { key?: string };
-type TestMessage = Reply<typeof SetTestMessage>;
+type Claim = OutputOf<typeof GetClaim> & { key?: string };
+type TestMessage = OutputOf<typeof SetTestMessage>;
 
 const claimView = ({ id, host, state, detail, proof, expiresAt, key }: Claim) =>
   paragraphs(
     fields({
       Claim: id,
       Host: host,
-      State: signal(state),
+      State: coloured(state),
       Found: detail,
       Token: proof.token,
       'TXT record': proof.dnsName,
@@ -30,35 +31,35 @@ const claimView = ({ id, host, state, detail, proof, expiresAt, key }: Claim) =>
 const claims = group(
   'claims',
   'prove that you own a host',
-  listing<Claim>('list', 'list claims', {
+  listCommand<Claim>('list', 'list claims', {
     options: { '--host <host>': 'only those of this host' },
     examples: ['claims'],
     path: '/v1/claims',
     none: 'No claims.',
     columns: [
       ['id', ({ id }) => id],
-      ['state', ({ state }) => signal(state)],
+      ['state', ({ state }) => coloured(state)],
       ['host', ({ host }) => host, 'cut'],
       ['checked', ({ checkedAt }) => when(checkedAt), 'optional'],
     ],
   }),
-  task('add <host>', 'claim a host, and get a token to publish on it', {
+  apiCommand('add <host>', 'claim a host, and get a token to publish on it', {
     examples: ['claims add agents.example.com'],
     run: 'POST /v1/claims',
     view: claimView,
   }),
-  task('show <id>', 'show a claim', {
+  apiCommand('show <id>', 'show a claim', {
     examples: ['claims show $ID'],
     run: 'GET /v1/claims/:id',
     view: claimView,
   }),
-  task<Claim>('verify <id>', 'have the published token looked for', {
+  apiCommand<Claim>('verify <id>', 'have the published token looked for', {
     examples: ['claims verify $ID'],
     run: 'POST /v1/claims/:id/verify',
     view: claimView,
     failed: ({ state }) => state !== 'verified',
   }),
-  task('remove <id>', 'end a claim, with its key and webhooks', {
+  apiCommand('remove <id>', 'end a claim, with its key and webhooks', {
     examples: ['claims remove $ID'],
     run: 'DELETE /v1/claims/:id',
     view: () => 'The claim has ended.',
@@ -66,12 +67,12 @@ const claims = group(
 );
 
 const outcomeOf = ({ result }: TestMessage) =>
-  signal(result ? (result.replied ? 'replied' : 'failed') : 'pending');
+  coloured(result ? (result.replied ? 'replied' : 'failed') : 'pending');
 
 const testMessages = group(
   'test-messages',
   'have a message sent daily to your agent',
-  listing<TestMessage>('list', 'list test messages and their results', {
+  listCommand<TestMessage>('list', 'list test messages and their results', {
     examples: ['test-messages'],
     path: '/v1/test-messages',
     none: 'No test messages.',
@@ -83,20 +84,20 @@ const testMessages = group(
       ['text', ({ text }) => text, 'cut', 'optional'],
     ],
   }),
-  task<TestMessage>('set <agent> <text>', "set an endpoint's message, with its owner's key", {
+  apiCommand<TestMessage>('set <agent> <text>', "set an endpoint's message, with its owner's key", {
     options: { '--url <url>': "which of the agent's endpoints", '--tenant <tenant>': 'which of its tenants' },
     examples: ["test-messages set example.com 'Where is parcel 1?'"],
     run: 'POST /v1/test-messages',
     view: ({ id, url, tenant, text }) => fields({ Id: id, Endpoint: url, Tenant: tenant, Text: text }),
   }),
-  task('remove <id>', 'stop sending a test message', {
+  apiCommand('remove <id>', 'stop sending a test message', {
     examples: ['test-messages remove $ID'],
     run: 'DELETE /v1/test-messages/:id',
     view: () => 'The test message is deleted.',
   }),
 );
 
-const robots = task<Reply<typeof GetRobots>>(
+const robots = apiCommand<OutputOf<typeof GetRobots>>(
   'robots [obey|ignore]',
   'show or set whether your robots.txt binds Rollcall',
   {

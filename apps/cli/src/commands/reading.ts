@@ -1,12 +1,13 @@
-import type { GetStats } from '@app/operations';
+import type { GetStats, OutputOf, Page } from '@app/operations';
 import type { Agent } from '@app/registry';
 import type { SearchItem, SearchResults } from '@app/search';
-import type { Page } from '../client/pages.js';
+import { count, counted, duration } from '@app/units';
+import { pagesOf } from '../client/routes.js';
+import { apiCommand, listCommand, PAGING_OPTIONS } from '../define/api-command.js';
 import { fields, paragraphs } from '../terminal/layout.js';
-import { count, duration, plural, signal, when } from '../terminal/style.js';
+import { coloured, when } from '../terminal/style.js';
 import { AGENT_COLUMNS, agentView } from '../views/agent.js';
 import { listView } from '../views/list.js';
-import { listing, pagesOf, PAGING_OPTIONS, type Reply, task } from './task.js';
 
 const WHERE_OPTIONS = {
   '--host <host>': 'the host that serves the card',
@@ -24,14 +25,14 @@ const resultsView = listView<SearchItem>({
 });
 
 function facetsView({ facets }: Partial<SearchResults>): string {
-  const counted = Object.entries(facets ?? {}).map(([name, values]): [string, string] => [
+  const lines = Object.entries(facets ?? {}).map(([name, values]): [string, string] => [
     name,
     values.map((facet) => `${facet.value} (${count(facet.count)})`).join(', '),
   ]);
-  return fields(Object.fromEntries(counted));
+  return fields(Object.fromEntries(lines));
 }
 
-const search = task<Page<SearchItem>>('search [words...]', 'find working agents by what they can do', {
+const search = apiCommand<Page<SearchItem>>('search [words...]', 'find working agents by what they can do', {
   options: {
     '--skill <skill>': "a skill's id, name or tag",
     '--any-skill <list>': 'one of these skills',
@@ -60,7 +61,7 @@ const search = task<Page<SearchItem>>('search [words...]', 'find working agents 
   view: (results) => paragraphs(resultsView(results), facetsView(results)),
 });
 
-const agents = listing<Agent>('agents', 'list agents in every status', {
+const agents = listCommand<Agent>('agents', 'list agents in every status', {
   options: {
     '--status <list>': 'only these statuses',
     ...WHERE_OPTIONS,
@@ -80,35 +81,35 @@ const agents = listing<Agent>('agents', 'list agents in every status', {
   ],
 });
 
-const show = task('show <agent>', 'show what an agent does, and whether it works', {
+const show = apiCommand('show <agent>', 'show what an agent does, and whether it works', {
   examples: ['show example.com', "show 'Parcel Tracker' --json"],
   run: 'GET /v1/agents/:agentId',
   view: agentView,
 });
 
-type Status = { url: string; status: string; missing: string[] } & Partial<Reply<typeof GetStats>>;
+type Readiness = { url: string; status: string; missing: string[] } & Partial<OutputOf<typeof GetStats>>;
 
-const status = task<Status>('status', 'show whether the registry is ready and keeping up', {
+const status = apiCommand<Readiness>('status', 'show whether the registry is ready and keeping up', {
   examples: ['status'],
   async run(client) {
-    const readiness = await client.read<Status>(await client.send('GET', '/readyz', { tolerate: 503 }));
+    const readiness = await client.read<Readiness>(await client.send('GET', '/readyz', { tolerate: 503 }));
     const stats = readiness.missing.includes('postgres') ? {} : await client.call<object>('GET', '/v1/stats');
     return { ...readiness, url: client.url, ...stats };
   },
   failed: ({ missing }) => missing.length > 0,
   view: ({ url, status, missing, agents, checks, search }) =>
     fields({
-      Registry: `${url} is ${signal(status)}`,
+      Registry: `${url} is ${coloured(status)}`,
       Missing: missing.join(', '),
       Agents: Object.entries(agents ?? {})
         .filter(([word, number]) => word === 'total' || number > 0)
-        .map(([word, number]) => `${count(number)} ${word === 'total' ? 'in all' : signal(word)}`)
+        .map(([word, number]) => `${count(number)} ${word === 'total' ? 'in all' : coloured(word)}`)
         .join(', '),
       Checks:
         checks &&
         `${count(checks.total)} made, ${checks.overdueSeconds >= 1 ? `${duration(checks.overdueSeconds)} behind` : 'on time'}`,
       Search:
-        search && `${search.mode}, model ${search.encoder}, ${plural(search.pending, 'agent')} to index`,
+        search && `${search.mode}, model ${search.encoder}, ${counted(search.pending, 'agent')} to index`,
     }),
 });
 

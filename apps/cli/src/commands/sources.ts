@@ -1,11 +1,13 @@
 import { Failure } from '#launcher/failure.js';
 import type { Source } from '@app/crawl';
+import { count, counted, duration } from '@app/units';
+import type { Input } from '../client/rest-client.js';
+import { apiCommand, listCommand } from '../define/api-command.js';
+import { group } from '../define/command.js';
 import { EXIT } from '../exit-code.js';
-import type { Input } from '../rest-client.js';
 import { fields, paragraphs } from '../terminal/layout.js';
-import { count, duration, plural, signal, when } from '../terminal/style.js';
+import { coloured, when } from '../terminal/style.js';
 import { rejectionsView } from '../views/import.js';
-import { group, listing, task } from './task.js';
 
 function sourceView({ lastRead, ...source }: Source): string {
   return paragraphs(
@@ -18,7 +20,8 @@ function sourceView({ lastRead, ...source }: Source): string {
         .join(', '),
       State: `${source.state}, read every ${duration(source.intervalSeconds)}`,
       'Last read':
-        lastRead && `${signal(lastRead.outcome)}, ${plural(lastRead.total, 'target')}, ${when(lastRead.at)}`,
+        lastRead &&
+        `${coloured(lastRead.outcome)}, ${counted(lastRead.total, 'target')}, ${when(lastRead.at)}`,
       Why: lastRead?.detail,
       Import: lastRead?.importId,
     }),
@@ -26,7 +29,7 @@ function sourceView({ lastRead, ...source }: Source): string {
   );
 }
 
-function parsed(name: string, text: Input[string]): object | undefined {
+function jsonOption(name: string, text: Input[string]): object | undefined {
   try {
     return typeof text === 'string' ? (JSON.parse(text) as object) : undefined;
   } catch {
@@ -40,20 +43,20 @@ function parsed(name: string, text: Input[string]): object | undefined {
 export const sourcesCommand = group(
   'sources',
   'manage lists that are read on a schedule',
-  listing<Source>('list', 'list sources', {
+  listCommand<Source>('list', 'list sources', {
     examples: ['sources'],
     path: '/v1/sources',
     none: 'No sources.',
     columns: [
       ['id', ({ id }) => id],
       ['source', ({ name, url }) => name ?? url, 'cut'],
-      ['read', ({ lastRead, state }) => signal(lastRead?.outcome ?? state)],
+      ['read', ({ lastRead, state }) => coloured(lastRead?.outcome ?? state)],
       ['targets', ({ lastRead }) => lastRead && count(lastRead.total), 'number', 'optional'],
       ['kind', ({ kind }) => kind, 'optional'],
       ['next', ({ nextReadAt }) => when(nextReadAt), 'optional'],
     ],
   }),
-  task<Source>('add <url>', 'add a source', {
+  apiCommand<Source>('add <url>', 'add a source', {
     options: {
       '--kind <kind>': 'list (default), manifest, ard, json or jsonl',
       '--name <name>': 'a label',
@@ -73,22 +76,22 @@ export const sourcesCommand = group(
     run: (client, { filter, paging, ...input }) =>
       client.call('POST', '/v1/sources', {
         ...input,
-        filter: parsed('filter', filter),
-        paging: parsed('paging', paging),
+        filter: jsonOption('filter', filter),
+        paging: jsonOption('paging', paging),
       }),
     view: sourceView,
   }),
-  task('show <id>', 'show a source and its last read', {
+  apiCommand('show <id>', 'show a source and its last read', {
     examples: ['sources show $ID'],
     run: 'GET /v1/sources/:id',
     view: sourceView,
   }),
-  task('read <id>', 'read a source now', {
+  apiCommand('read <id>', 'read a source now', {
     examples: ['sources read $ID'],
     run: 'POST /v1/sources/:id/read',
     view: sourceView,
   }),
-  task('remove <id>', 'delete a source; its agents stay', {
+  apiCommand('remove <id>', 'delete a source; its agents stay', {
     examples: ['sources remove $ID'],
     run: 'DELETE /v1/sources/:id',
     view: () => 'The source is deleted.',

@@ -1,12 +1,15 @@
 import { Failure } from '#launcher/failure.js';
 import type { Import, Submission } from '@app/crawl';
+import { count, counted } from '@app/units';
+import { callOf, type Run } from '../client/routes.js';
+import { apiCommand, listCommand } from '../define/api-command.js';
+import { group } from '../define/command.js';
 import { EXIT } from '../exit-code.js';
 import { paragraphs } from '../terminal/layout.js';
-import { count, plural, signal, when } from '../terminal/style.js';
+import { coloured, when } from '../terminal/style.js';
 import { tally } from '../views/findings.js';
 import { importView } from '../views/import.js';
 import { reportView } from '../views/report.js';
-import { callOf, group, listing, type Run, task } from './task.js';
 
 const WAIT_SECONDS = 60;
 const NO_WAIT = { '--no-wait': 'return as soon as the registry has accepted it' };
@@ -20,7 +23,7 @@ function submissionView(submission: Submission): string {
   const listed =
     agents.length === 0
       ? 'No agent is listed'
-      : `${plural(agents.length, 'agent')} listed, ${working(submission)} working`;
+      : `${counted(agents.length, 'agent')} listed, ${working(submission)} working`;
   return paragraphs(
     reportView(submission),
     findings.length > 0 ? `${listed}; ${tally(findings)}.` : `${listed}.`,
@@ -43,52 +46,56 @@ function crawl(start: Run<Submission>) {
   return { options: NO_WAIT, run, view: submissionView, failed };
 }
 
-export const submitCommand = task('submit <target>', 'crawl a domain or URL, and list its agents', {
+export const submitCommand = apiCommand('submit <target>', 'crawl a domain or URL, and list its agents', {
   examples: ['submit example.com', 'submit https://example.com/agents/billing.json'],
   ...crawl(callOf('POST /v1/submissions')),
 });
 
-export const refreshCommand = task('refresh <agent>', "read an agent's card and probe it again, now", {
+export const refreshCommand = apiCommand('refresh <agent>', "read an agent's card and probe it again, now", {
   examples: ['refresh example.com'],
   ...crawl(callOf('POST /v1/agents/:agentId/refresh')),
 });
 
-export const importCommand = task<Import>('import [file]', 'crawl a list of targets: lines, CSV or JSON', {
-  options: { '--column <name>': 'in CSV, the header or number of the column of targets', ...NO_WAIT },
-  examples: [
-    'import domains.txt',
-    'import top-sites.csv.gz --column domain',
-    'import --no-wait < domains.txt',
-  ],
-  async run(client, { file, column, wait }) {
-    if (file === undefined && process.stdin.isTTY) {
-      throw new Failure('Name a file, or pipe a list to this command.', EXIT.usage);
-    }
-    const { awaitImport, startImport } = await import('../client/run-import.js');
-    const started = await startImport(client, typeof file === 'string' ? file : '-', { column });
-    return wait ? awaitImport(client, started) : started;
+export const importCommand = apiCommand<Import>(
+  'import [file]',
+  'crawl a list of targets: lines, CSV or JSON',
+  {
+    options: { '--column <name>': 'in CSV, the header or number of the column of targets', ...NO_WAIT },
+    examples: [
+      'import domains.txt',
+      'import top-sites.csv.gz --column domain',
+      'import --no-wait < domains.txt',
+    ],
+    async run(client, { file, column, wait }) {
+      if (file === undefined && process.stdin.isTTY) {
+        throw new Failure('Name a file, or pipe a list to this command.', EXIT.usage);
+      }
+      const { awaitImport, startImport } = await import('../client/run-import.js');
+      const started = await startImport(client, typeof file === 'string' ? file : '-', { column });
+      return wait ? awaitImport(client, started) : started;
+    },
+    view: importView,
+    failed: ({ total, rejectedTotal }) => total === 0 || rejectedTotal > 0,
   },
-  view: importView,
-  failed: ({ total, rejectedTotal }) => total === 0 || rejectedTotal > 0,
-});
+);
 
 export const importsCommand = group(
   'imports',
   'watch or stop imports',
-  listing<Import>('list', 'list imports, the newest first', {
+  listCommand<Import>('list', 'list imports, the newest first', {
     examples: ['imports'],
     path: '/v1/imports',
     none: 'No imports.',
     columns: [
       ['id', ({ id }) => id],
-      ['state', ({ state }) => signal(state)],
+      ['state', ({ state }) => coloured(state)],
       ['crawled', ({ finished, total }) => `${count(finished)}/${count(total)}`, 'number'],
       ['listed', ({ listed }) => count(listed), 'number'],
       ['rejected', ({ rejectedTotal }) => count(rejectedTotal), 'number', 'optional'],
       ['started', ({ createdAt }) => when(createdAt), 'optional'],
     ],
   }),
-  task<Import>('show <id>', 'show an import and its rejected lines', {
+  apiCommand<Import>('show <id>', 'show an import and its rejected lines', {
     options: { '--wait': 'wait for it to end' },
     examples: ['imports show $ID --wait'],
     async run(client, { id, wait }) {
@@ -97,7 +104,7 @@ export const importsCommand = group(
     },
     view: importView,
   }),
-  task('stop <id>', 'stop an import; its agents stay', {
+  apiCommand('stop <id>', 'stop an import; its agents stay', {
     examples: ['imports stop $ID'],
     run: 'DELETE /v1/imports/:id',
     view: () => 'The import is stopped.',

@@ -1,17 +1,17 @@
+import { command, JSON_OPTION } from '../define/command.js';
 import { EXIT } from '../exit-code.js';
 import { paragraphs, prose } from '../terminal/layout.js';
 import { print } from '../terminal/print.js';
-import { signal } from '../terminal/style.js';
+import { coloured } from '../terminal/style.js';
 import type { Validation } from '../validate/validate.js';
 import { tally } from '../views/findings.js';
 import { reportView } from '../views/report.js';
-import { command, JSON_OPTION } from './task.js';
 
 const validationView = (validation: Validation) =>
   paragraphs(
     reportView(validation),
     prose(
-      `${validation.target} is ${signal(validation.valid ? 'valid' : 'invalid')}: ${tally(validation.findings)}.`,
+      `${validation.target} is ${coloured(validation.valid ? 'valid' : 'invalid')}: ${tally(validation.findings)}.`,
     ),
   );
 

@@ -1,17 +1,18 @@
-import type { GetWebhook, ListDeliveries } from '@app/operations';
+import type { GetWebhook, ListDeliveries, OutputOf } from '@app/operations';
+import { apiCommand, listCommand } from '../define/api-command.js';
+import { group } from '../define/command.js';
 import { fields, paragraphs } from '../terminal/layout.js';
-import { signal, stamp, when } from '../terminal/style.js';
+import { coloured, stamp, when } from '../terminal/style.js';
 import { listView } from '../views/list.js';
-import { group, type Item, listing, type Reply, task } from './task.js';
 
-type Webhook = Reply<typeof GetWebhook> & { secret?: string };
+type Webhook = OutputOf<typeof GetWebhook> & { secret?: string };
 
 const webhookView = (webhook: Webhook) =>
   paragraphs(
     fields({
       Webhook: webhook.id,
       URL: webhook.url,
-      State: signal(webhook.state),
+      State: coloured(webhook.state),
       Why: webhook.disabledBecause,
       Events: webhook.types.join(', ') || 'all',
       Host: webhook.host,
@@ -26,19 +27,19 @@ const webhookView = (webhook: Webhook) =>
 export const webhooksCommand = group(
   'webhooks',
   'have events posted to a URL',
-  listing<Webhook>('list', 'list webhooks', {
+  listCommand<Webhook>('list', 'list webhooks', {
     examples: ['webhooks'],
     path: '/v1/webhooks',
     none: 'No webhooks.',
     columns: [
       ['id', ({ id }) => id],
-      ['state', ({ state }) => signal(state)],
+      ['state', ({ state }) => coloured(state)],
       ['url', ({ url }) => url, 'cut'],
       ['events', ({ types }) => types.join(', ') || 'all', 'cut', 'optional'],
       ['host', ({ host }) => host, 'cut', 'optional'],
     ],
   }),
-  task('add <url>', 'add a webhook', {
+  apiCommand('add <url>', 'add a webhook', {
     options: {
       '--types <list>': 'only these types of event',
       '--host <host>': "only this host's agents",
@@ -50,35 +51,35 @@ export const webhooksCommand = group(
     run: 'POST /v1/webhooks',
     view: webhookView,
   }),
-  task('show <id>', 'show a webhook', {
+  apiCommand('show <id>', 'show a webhook', {
     examples: ['webhooks show $ID'],
     run: 'GET /v1/webhooks/:id',
     view: webhookView,
   }),
-  task('deliveries <id>', "list a webhook's attempts, the newest first", {
+  apiCommand('deliveries <id>', "list a webhook's attempts, the newest first", {
     examples: ['webhooks deliveries $ID'],
     run: 'GET /v1/webhooks/:id/deliveries',
-    view: listView<Item<typeof ListDeliveries>>({
+    view: listView<OutputOf<typeof ListDeliveries>['items'][number]>({
       none: 'No attempts.',
       columns: [
         ['time', ({ at }) => stamp(at)],
         ['event', ({ eventId }) => eventId ?? 'challenge'],
-        ['outcome', ({ delivered }) => signal(delivered ? 'delivered' : 'failed')],
+        ['outcome', ({ delivered }) => coloured(delivered ? 'delivered' : 'failed')],
         ['detail', ({ detail }) => detail, 'cut'],
       ],
     }),
   }),
-  task('retry <id>', 'try now, and enable a disabled webhook', {
+  apiCommand('retry <id>', 'try now, and enable a disabled webhook', {
     examples: ['webhooks retry $ID'],
     run: 'POST /v1/webhooks/:id/retry',
     view: webhookView,
   }),
-  task('rotate <id>', 'make a new secret; the old one signs too for a day', {
+  apiCommand('rotate <id>', 'make a new secret; the old one signs too for a day', {
     examples: ['webhooks rotate $ID'],
     run: 'POST /v1/webhooks/:id/rotate',
     view: webhookView,
   }),
-  task('remove <id>', 'delete a webhook', {
+  apiCommand('remove <id>', 'delete a webhook', {
     examples: ['webhooks remove $ID'],
     run: 'DELETE /v1/webhooks/:id',
     view: () => 'The webhook is deleted.',

@@ -1,4 +1,5 @@
 import { styleText } from 'node:util';
+import { relativeTime } from '@app/units';
 
 type Style = Parameters<typeof styleText>[0];
 
@@ -16,34 +17,13 @@ const MEANINGS: [Style, string[]][] = [
 ];
 
 /** A status, state or severity in the colour of its meaning. */
-export function signal(word: string): string {
+export function coloured(word: string): string {
   const meaning = MEANINGS.find(([, words]) => words.includes(word));
   return meaning ? styled(meaning[0])(word) : word;
 }
 
-export const count = (value: number): string => String(value).replaceAll(/\B(?=(\d{3})+$)/g, ',');
-
-export const plural = (value: number, noun: string): string =>
-  `${count(value)} ${noun}${value === 1 ? '' : 's'}`;
-
-const UNITS = [
-  ['d', 86_400],
-  ['h', 3600],
-  ['min', 60],
-] as const;
-
-export function duration(seconds: number): string {
-  const [unit, size] = UNITS.find(([, size]) => seconds >= size) ?? ['s', 1];
-  return `${Math.round(seconds / size)} ${unit}`;
-}
-
-/** A time as its distance from now. */
-export function when(time: string | null | undefined): string {
-  if (!time) return '';
-  const seconds = (Date.now() - Date.parse(time)) / 1000;
-  if (Math.abs(seconds) < 1) return 'now';
-  return seconds < 0 ? `in ${duration(-seconds)}` : `${duration(seconds)} ago`;
-}
+/** A time as its distance from now, or nothing where there is none. */
+export const when = (time: string | null | undefined): string => (time ? relativeTime(time) : '');
 
 /** An ISO time to the second, for logs. */
 export const stamp = (time: string): string => time.replace(/\.\d+/, '');

@@ -1,7 +1,7 @@
 import { Failure } from '#launcher/failure.js';
 import { bySeverity, MAX_CARD_BYTES, readCard } from '@app/card';
-import { openInput } from '../client/open-input.js';
-import { count } from '../terminal/style.js';
+import { count } from '@app/units';
+import { openInput } from '../terminal/open-input.js';
 import { placeFindings } from './place.js';
 import type { Validation } from './validate.js';
 

@@ -1,17 +1,17 @@
 import type { Agent } from '@app/registry';
 import { type Column, fields, paragraphs, table } from '../terminal/layout.js';
-import { bold, dim, signal, when } from '../terminal/style.js';
+import { bold, coloured, dim, when } from '../terminal/style.js';
 import { findingsView } from './findings.js';
 
 export type ReportedAgent = Omit<Agent, 'id'> & { id?: string };
 
 export const AGENT_COLUMNS: Column<Pick<Agent, 'name' | 'host' | 'health'>>[] = [
-  ['status', ({ health }) => signal(health.status)],
+  ['status', ({ health }) => coloured(health.status)],
   ['name', ({ name }) => name, 'cut'],
   ['host', ({ host }) => host, 'cut'],
 ];
 
-const statusOf = ({ health }: ReportedAgent) => `${signal(health.status)}: ${health.detail}`;
+const statusOf = ({ health }: ReportedAgent) => `${coloured(health.status)}: ${health.detail}`;
 
 /** Enough to know an agent by, in a report. */
 export const agentSummary = (agent: ReportedAgent): string =>
@@ -30,8 +30,8 @@ export function agentView(agent: Agent): string {
       Since: when(health.since),
       'Test message': health.testMessage?.detail,
       Provider: provider && [provider.organization, provider.url].filter(Boolean).join(', '),
-      Owner: trust.ownerVerified && signal('verified'),
-      Signature: trust.signature !== 'none' && `${signal(trust.signature)}: ${trust.signatureDetail}`,
+      Owner: trust.ownerVerified && coloured('verified'),
+      Signature: trust.signature !== 'none' && `${coloured(trust.signature)}: ${trust.signatureDetail}`,
       Auth: agent.auth.join(', ') || 'none',
       Payment: agent.payment.join(', '),
       Requires: agent.requiredExtensions.join(', '),
@@ -40,7 +40,7 @@ export function agentView(agent: Agent): string {
       Id: agent.id,
     }),
     table(agent.interfaces, [
-      ['status', ({ status }) => signal(status)],
+      ['status', ({ status }) => coloured(status)],
       ['binding', ({ binding }) => binding, 'cut'],
       ['A2A', ({ protocolVersion }) => protocolVersion],
       ['tenant', ({ tenant }) => tenant, 'cut'],

@@ -1,9 +1,10 @@
-import type { Finding } from '@app/card';
+import type { Finding, Position } from '@app/card';
+import { counted } from '@app/units';
 import { hanging } from '../terminal/layout.js';
-import { bold, dim, plural, signal } from '../terminal/style.js';
+import { bold, coloured, dim } from '../terminal/style.js';
 
-/** A finding, with its position where the card's text is at hand. Both count from 1. */
-export type PlacedFinding = Finding & { line?: number; column?: number };
+/** A finding, with its position where the card's text is at hand. */
+export type PlacedFinding = Finding & Partial<Position>;
 
 const LABEL_WIDTH = 'warning  '.length;
 const INDENT = ' '.repeat(LABEL_WIDTH);
@@ -12,7 +13,7 @@ const INDENT = ' '.repeat(LABEL_WIDTH);
 function findingView({ severity, rule, message, fix, url, path, line, column }: PlacedFinding): string {
   const document = url && line ? `${url}:${line}:${column}` : url;
   return [
-    hanging(signal(severity) + INDENT.slice(severity.length), bold(message)),
+    hanging(coloured(severity) + INDENT.slice(severity.length), bold(message)),
     hanging(INDENT, dim([document, path, `[${rule}]`].filter(Boolean).join(' '))),
     hanging(`${INDENT}Fix: `, fix),
   ].join('\n');
@@ -23,6 +24,6 @@ export const findingsView = (findings: PlacedFinding[]): string => findings.map(
 const NOUNS = { error: 'error', warning: 'warning', advice: 'suggestion' };
 
 export function tally(findings: Finding[]): string {
-  const counted = [...Map.groupBy(findings, ({ severity }) => NOUNS[severity])];
-  return counted.map(([noun, found]) => plural(found.length, noun)).join(', ') || 'no findings';
+  const groups = [...Map.groupBy(findings, ({ severity }) => NOUNS[severity])];
+  return groups.map(([noun, found]) => counted(found.length, noun)).join(', ') || 'no findings';
 }

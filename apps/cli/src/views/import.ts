@@ -1,6 +1,7 @@
 import type { Import } from '@app/crawl';
+import { count, counted } from '@app/units';
 import { fields, hanging, paragraphs } from '../terminal/layout.js';
-import { count, dim, plural, signal } from '../terminal/style.js';
+import { coloured, dim } from '../terminal/style.js';
 
 const MAX_REJECTIONS_SHOWN = 20;
 
@@ -25,10 +26,10 @@ export const importView = (made: Import): string =>
   paragraphs(
     fields({
       Import: made.id,
-      State: signal(made.state),
-      Crawled: `${count(made.finished)} of ${plural(made.total, 'target')}`,
-      Listed: plural(made.listed, 'agent'),
-      Rejected: made.rejectedTotal > 0 && plural(made.rejectedTotal, 'line'),
+      State: coloured(made.state),
+      Crawled: `${count(made.finished)} of ${counted(made.total, 'target')}`,
+      Listed: counted(made.listed, 'agent'),
+      Rejected: made.rejectedTotal > 0 && counted(made.rejectedTotal, 'line'),
     }),
     rejectionsView(made),
   );

@@ -1,7 +1,8 @@
-import type { Page } from '../client/pages.js';
+import type { Page } from '@app/operations';
+import { count } from '@app/units';
 import { type Column, paragraphs, table } from '../terminal/layout.js';
 import type { View } from '../terminal/print.js';
-import { count, dim } from '../terminal/style.js';
+import { dim } from '../terminal/style.js';
 
 export interface ListView<Row> {
   columns: Column<Row>[];

@@ -4,14 +4,14 @@ import type { Caller } from '@app/access';
 import { Moderation } from '@app/registry';
 import { IndexFollower } from '@app/search';
 import { type InputOf, operation } from '../operation.js';
-import { agentId } from '../parameters.js';
+import { byId } from '../parameters.js';
 
 @Injectable()
 export class DeleteAgent extends operation({
   summary: 'Remove an agent, so that no later crawl lists it again',
   access: 'moderate-or-owner',
   audit: true,
-  input: z.strictObject({ id: agentId }),
+  ...byId('agent'),
   output: z.void(),
 }) {
   constructor(

@@ -1,14 +1,13 @@
 import { Injectable } from '@nestjs/common';
-import { z } from 'zod';
 import { AgentReader, agentSchema } from '@app/registry';
 import { type InputOf, operation } from '../operation.js';
-import { agentId } from '../parameters.js';
+import { byId } from '../parameters.js';
 
 @Injectable()
 export class GetAgent extends operation({
   summary: 'Get one agent, with its skills, health and findings',
   access: 'read',
-  input: z.strictObject({ id: agentId }),
+  ...byId('agent'),
   output: agentSchema,
 }) {
   constructor(private readonly agents: AgentReader) {

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
-import { agentNotFound, AgentReader, renderAgent } from '@app/registry';
+import { AgentIds, agentNotFound, AgentReader, renderAgent } from '@app/registry';
 import { type InputOf, operation } from '../operation.js';
 import { agentId, rendering } from '../parameters.js';
 
@@ -16,14 +16,18 @@ export class GetCard extends operation({
   }),
   output: z.instanceof(Uint8Array<ArrayBufferLike>),
 }) {
-  constructor(private readonly agents: AgentReader) {
+  constructor(
+    private readonly ids: AgentIds,
+    private readonly agents: AgentReader,
+  ) {
     super();
   }
 
   protected async handle({ id, as }: InputOf<typeof GetCard>) {
-    const agent = await this.agents.get(id);
-    const published = (await this.agents.cards([agent.id])).get(agent.id);
+    const listedId = await this.ids.resolve(id);
+    const published = (await this.agents.cards([listedId])).get(listedId);
     if (!published) throw agentNotFound();
-    return as === undefined ? published : Buffer.from(JSON.stringify(renderAgent(agent, published, as)));
+    if (as === undefined) return published;
+    return Buffer.from(JSON.stringify(renderAgent(await this.agents.get(listedId), published, as)));
   }
 }

@@ -3,8 +3,8 @@ import { z } from 'zod';
 import { storable } from '@app/card';
 import { AgentReader, agentSchema } from '@app/registry';
 import { type InputOf, operation } from '../operation.js';
-import { idPaging, readPage } from '../paging.js';
-import { domains, host, pageOf, statuses } from '../parameters.js';
+import { idPaging, pageOf, readPage } from '../paging.js';
+import { domains, host, statuses } from '../parameters.js';
 
 const text = z.string().trim().min(1).max(2048).transform(storable);
 const time = z
@@ -37,10 +37,10 @@ export class ListAgents extends operation({
 
   protected handle({ status, limit, cursor, ...fields }: InputOf<typeof ListAgents>) {
     const filter = { ...fields, statuses: status };
-    return readPage(
-      { limit, cursor },
-      (afterId, count) => this.agents.page(filter, afterId, count),
-      this.agents.count(filter),
-    );
+    const matching = {
+      page: (afterId: string | undefined, most: number) => this.agents.page(filter, afterId, most),
+      count: () => this.agents.count(filter),
+    };
+    return readPage(matching, { limit, cursor });
   }
 }

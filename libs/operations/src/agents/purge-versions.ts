@@ -4,15 +4,14 @@ import type { Caller } from '@app/access';
 import { Submissions } from '@app/crawl';
 import { Moderation } from '@app/registry';
 import { type InputOf, operation } from '../operation.js';
-import { agentId } from '../parameters.js';
+import { byId } from '../parameters.js';
 
 @Injectable()
 export class PurgeVersions extends operation({
   summary: "Erase every version of an agent's card but the current one",
   access: 'moderate-or-owner',
   audit: true,
-  input: z.strictObject({ id: agentId }),
-  example: { id: '019b7e52-1c00-7a3e-9d41-5f0c2b8e6a17' },
+  ...byId('agent'),
   output: z
     .object({ purged: z.int().describe('How many versions were erased.') })
     .meta({ id: 'Purge', examples: [{ purged: 3 }] }),

@@ -1,17 +1,15 @@
 import { Injectable } from '@nestjs/common';
-import { z } from 'zod';
 import type { Caller } from '@app/access';
 import { AgentReader, agentSchema, Moderation } from '@app/registry';
 import { type InputOf, operation } from '../operation.js';
-import { agentId } from '../parameters.js';
+import { byId } from '../parameters.js';
 
 @Injectable()
 export class RestoreAgent extends operation({
   summary: 'List a removed agent again, and check it at once. An owner cannot undo what the operator did',
   access: 'moderate-or-owner',
   audit: true,
-  input: z.strictObject({ id: agentId }),
-  example: { id: '019b7e52-1c00-7a3e-9d41-5f0c2b8e6a17' },
+  ...byId('agent'),
   output: agentSchema,
 }) {
   constructor(

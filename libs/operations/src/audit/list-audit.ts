@@ -2,8 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { auditEntrySchema, AuditLog } from '@app/access';
 import { type InputOf, operation } from '../operation.js';
-import { readPage } from '../paging.js';
-import { BAD_CURSOR, limit, pageOf } from '../parameters.js';
+import { BAD_CURSOR, pageOf, readPage } from '../paging.js';
+import { limit } from '../parameters.js';
 
 @Injectable()
 export class ListAudit extends operation({
@@ -23,7 +23,7 @@ export class ListAudit extends operation({
     super();
   }
 
-  protected handle(page: InputOf<typeof ListAudit>) {
-    return readPage(page, (beforeId, limit) => this.log.page(beforeId, limit), this.log.count());
+  protected handle(paging: InputOf<typeof ListAudit>) {
+    return readPage(this.log, paging);
   }
 }

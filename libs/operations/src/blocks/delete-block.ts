@@ -3,14 +3,14 @@ import { z } from 'zod';
 import { Blocks } from '@app/access';
 import { IndexFollower } from '@app/search';
 import { type InputOf, operation } from '../operation.js';
+import { byId } from '../parameters.js';
 
 @Injectable()
 export class DeleteBlock extends operation({
   summary: 'Lift a block. The agents that it removed are listed and checked again',
   access: 'moderate',
   audit: true,
-  input: z.strictObject({ id: z.string().describe("The block's id.") }),
-  example: { id: '019b7e52-1c00-7a3e-9d41-5f0c2b8e6a17' },
+  ...byId('block'),
   output: z.void(),
 }) {
   constructor(

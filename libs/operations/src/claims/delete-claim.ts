@@ -3,14 +3,14 @@ import { z } from 'zod';
 import { type Caller, Claims } from '@app/access';
 import { IndexFollower } from '@app/search';
 import { type InputOf, operation } from '../operation.js';
+import { byId } from '../parameters.js';
 
 @Injectable()
 export class DeleteClaim extends operation({
   summary: 'End a claim, and with it its key and all that its owner set up',
   access: 'moderate-or-owner',
   audit: true,
-  input: z.strictObject({ id: z.string().describe("The claim's id.") }),
-  example: { id: '6f1c0a9e-3b57-4d0e-8a42-91c7d5e2b038' },
+  ...byId('claim'),
   output: z.void(),
 }) {
   constructor(

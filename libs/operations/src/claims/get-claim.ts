@@ -1,14 +1,13 @@
 import { Injectable } from '@nestjs/common';
-import { z } from 'zod';
 import { type Caller, Claims, claimSchema } from '@app/access';
 import { type InputOf, operation } from '../operation.js';
+import { byId } from '../parameters.js';
 
 @Injectable()
 export class GetClaim extends operation({
   summary: 'Get a claim by its unguessable id',
   access: 'read-or-owner',
-  input: z.strictObject({ id: z.string().describe("The claim's id.") }),
-  example: { id: '6f1c0a9e-3b57-4d0e-8a42-91c7d5e2b038' },
+  ...byId('claim'),
   output: claimSchema,
 }) {
   constructor(private readonly claims: Claims) {

@@ -2,8 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { type Caller, Claims, claimSchema } from '@app/access';
 import { type InputOf, operation } from '../operation.js';
-import { idPaging, readPage } from '../paging.js';
-import { host, pageOf } from '../parameters.js';
+import { idPaging, pageOf, readPage } from '../paging.js';
+import { host } from '../parameters.js';
 
 @Injectable()
 export class ListClaims extends operation({
@@ -17,12 +17,8 @@ export class ListClaims extends operation({
     super();
   }
 
-  protected handle({ host, ...page }: InputOf<typeof ListClaims>, caller: Caller) {
+  protected handle({ host, ...paging }: InputOf<typeof ListClaims>, caller: Caller) {
     const filter = { ...(host && { host }), ...(caller.owner && { id: caller.owner.id }) };
-    return readPage(
-      page,
-      (afterId, limit) => this.claims.page(afterId, limit, filter),
-      this.claims.count(filter),
-    );
+    return readPage(this.claims, paging, filter);
   }
 }

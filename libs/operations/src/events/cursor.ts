@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { CURSOR_PATTERN, type EventFeed, FEED_START } from '@app/events';
-import { BAD_CURSOR } from '../parameters.js';
+import { BAD_CURSOR } from '../paging.js';
 
 const LATEST = 'latest';
 

@@ -2,7 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { EventFeed, eventSchema } from '@app/events';
 import { type InputOf, operation } from '../operation.js';
-import { limit, pageOf } from '../parameters.js';
+import { pageOf } from '../paging.js';
+import { limit } from '../parameters.js';
 import { feedCursor, resolveCursor } from './cursor.js';
 
 @Injectable()

@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { statusSchema } from '@app/probe';
-import { AgentReader, HistoryReader } from '@app/registry';
+import { AgentIds, HistoryReader } from '@app/registry';
 import { type InputOf, operation } from '../operation.js';
-import { agentId } from '../parameters.js';
+import { byId } from '../parameters.js';
 
 const figures = z
   .object({
@@ -34,7 +34,7 @@ const check = z
 export class GetChecks extends operation({
   summary: "Get an agent's latest checks, and its uptime and latency over 1, 7 and 30 days",
   access: 'read',
-  input: z.strictObject({ id: agentId }),
+  ...byId('agent'),
   output: z.object({
     items: z.array(check).describe('The last twenty checks that gave a verdict, newest first.'),
     total: z.int(),
@@ -44,15 +44,14 @@ export class GetChecks extends operation({
   }),
 }) {
   constructor(
-    private readonly agents: AgentReader,
+    private readonly ids: AgentIds,
     private readonly history: HistoryReader,
   ) {
     super();
   }
 
   protected async handle({ id }: InputOf<typeof GetChecks>) {
-    const agent = await this.agents.get(id);
-    const { checks, windows, days } = await this.history.read(agent.id);
+    const { checks, windows, days } = await this.history.read(await this.ids.resolve(id));
     const items = checks.map((logged) => ({ ...logged, at: logged.at.toISOString() }));
     return { items, total: items.length, nextCursor: null, windows, days };
   }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
-import { AgentReader, VersionReader } from '@app/registry';
+import { AgentIds, VersionReader } from '@app/registry';
 import { type InputOf, operation } from '../operation.js';
 import { agentId, numeric } from '../parameters.js';
 
@@ -16,14 +16,13 @@ export class GetVersion extends operation({
   output: z.instanceof(Uint8Array<ArrayBufferLike>),
 }) {
   constructor(
-    private readonly agents: AgentReader,
+    private readonly ids: AgentIds,
     private readonly versions: VersionReader,
   ) {
     super();
   }
 
   protected async handle({ id, revision }: InputOf<typeof GetVersion>) {
-    const agent = await this.agents.get(id);
-    return this.versions.bytes(agent.id, revision);
+    return this.versions.bytes(await this.ids.resolve(id), revision);
   }
 }

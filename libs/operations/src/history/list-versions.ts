@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { cardDiffSchema } from '@app/card';
-import { AgentReader, VersionReader } from '@app/registry';
+import { AgentIds, VersionReader } from '@app/registry';
 import { type InputOf, operation } from '../operation.js';
-import { agentId, BAD_CURSOR, limit, pageOf } from '../parameters.js';
+import { BAD_CURSOR, pageOf } from '../paging.js';
+import { agentId, limit } from '../parameters.js';
 
 const version = z
   .object({
@@ -31,15 +32,14 @@ export class ListVersions extends operation({
   output: pageOf(version),
 }) {
   constructor(
-    private readonly agents: AgentReader,
+    private readonly ids: AgentIds,
     private readonly versions: VersionReader,
   ) {
     super();
   }
 
   protected async handle({ id, limit, cursor }: InputOf<typeof ListVersions>) {
-    const agent = await this.agents.get(id);
-    const { items, total, hasMore } = await this.versions.page(agent.id, cursor, limit);
+    const { items, total, hasMore } = await this.versions.page(await this.ids.resolve(id), cursor, limit);
     return {
       items: items.map((item) => ({ ...item, seenAt: item.seenAt.toISOString() })),
       total,

@@ -1,14 +1,13 @@
 import { Injectable } from '@nestjs/common';
-import { z } from 'zod';
 import { Imports, importSchema } from '@app/crawl';
 import { type InputOf, operation } from '../operation.js';
+import { byId } from '../parameters.js';
 
 @Injectable()
 export class GetImport extends operation({
   summary: 'Get the progress of an import',
   access: 'imports',
-  input: z.strictObject({ id: z.string().describe("The import's id.") }),
-  example: { id: '01b8e2f4-6c1a-7d3e-9a41-5f0c2b7d8e90' },
+  ...byId('import'),
   output: importSchema,
 }) {
   constructor(private readonly imports: Imports) {

@@ -2,14 +2,14 @@ import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { Keys } from '@app/access';
 import { type InputOf, operation } from '../operation.js';
+import { byId } from '../parameters.js';
 
 @Injectable()
 export class RevokeKey extends operation({
   summary: 'Revoke a key',
   access: 'admin',
   audit: true,
-  input: z.strictObject({ id: z.string().describe("The key's id.") }),
-  example: { id: '019b7e52-1c00-7a3e-9d41-5f0c2b8e6a17' },
+  ...byId('key'),
   output: z.void(),
 }) {
   constructor(private readonly keys: Keys) {

@@ -16,8 +16,8 @@ function parameter<Schema extends z.ZodType>(schema: Schema, description = schem
   return blankAsAbsent(schema.optional()).optional().describe(description);
 }
 
-const label = z.string().trim().max(2048);
-const labels = list(label.min(1)).refine(
+const term = z.string().trim().max(2048);
+const terms = list(term.min(1)).refine(
   (items) => items.length <= MAX_LIST_LENGTH,
   `Expected at most ${MAX_LIST_LENGTH} values`,
 );
@@ -32,22 +32,22 @@ export const searchInput = z.strictObject({
     z.string().trim().max(MAX_QUERY_CHARS),
     "A need in your own words, or an agent's name or domain. Leave it out to browse.",
   ),
-  skill: parameter(label, "A skill's id, name or tag, whatever the case or separator."),
-  tag: parameter(labels, "Tags that the agent's skills must all have between them."),
+  skill: parameter(term, "A skill's id, name or tag, whatever the case or separator."),
+  tag: parameter(terms, "Tags that the agent's skills must all have between them."),
   host: parameter(host),
-  anySkill: parameter(labels, 'Skill ids or names, of which the agent must have at least one.'),
-  anyTag: parameter(labels, 'Tags, of which the agent must have at least one.'),
+  anySkill: parameter(terms, 'Skill ids or names, of which the agent must have at least one.'),
+  anyTag: parameter(terms, 'Tags, of which the agent must have at least one.'),
   anyDomain: parameter(domains),
   status: parameter(statuses, 'A list of statuses, or `all`. By default `live` and `protected`.'),
   protocolVersion: parameter(
-    label.regex(/^v?\d+(\.\d+){0,2}$/i, 'Expected a version such as 1.0 or 0.3'),
+    term.regex(/^v?\d+(\.\d+){0,2}$/i, 'Expected a version such as 1.0 or 0.3'),
     'An A2A version, such as `1.0` or `0.3`, that a working interface speaks.',
   ),
-  binding: parameter(label, 'The binding of a working interface: `JSONRPC`, `HTTP+JSON` or a custom one.'),
-  inputMode: parameter(label, 'A media type that the agent accepts, such as `application/pdf` or `image/*`.'),
-  outputMode: parameter(label, 'A media type that the agent produces.'),
-  capability: parameter(labels, 'Capabilities that the card must all declare, such as `streaming`.'),
-  auth: parameter(label, 'A kind of authentication, such as `apiKey`, `bearer` or `oauth2`; or `none`.'),
+  binding: parameter(term, 'The binding of a working interface: `JSONRPC`, `HTTP+JSON` or a custom one.'),
+  inputMode: parameter(term, 'A media type that the agent accepts, such as `application/pdf` or `image/*`.'),
+  outputMode: parameter(term, 'A media type that the agent produces.'),
+  capability: parameter(terms, 'Capabilities that the card must all declare, such as `streaming`.'),
+  auth: parameter(term, 'A kind of authentication, such as `apiKey`, `bearer` or `oauth2`; or `none`.'),
   signed: parameter(flag, 'Whether the card has a signature.'),
   ownerVerified: parameter(flag, "Whether the owner has proved control of the card's host."),
   facets: parameter(flag, 'Also count the results by status, tag, host and the other filters.'),

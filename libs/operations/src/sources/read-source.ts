@@ -1,15 +1,14 @@
 import { Injectable } from '@nestjs/common';
-import { z } from 'zod';
 import { Sources, sourceSchema } from '@app/crawl';
 import { type InputOf, operation } from '../operation.js';
+import { byId } from '../parameters.js';
 
 @Injectable()
 export class ReadSource extends operation({
   summary: 'Read a source now',
   access: 'imports',
   audit: true,
-  input: z.strictObject({ id: z.string().describe("The source's id.") }),
-  example: { id: '01b8e2f4-6c1a-7d3e-9a41-5f0c2b7d8e90' },
+  ...byId('source'),
   output: sourceSchema,
 }) {
   constructor(private readonly sources: Sources) {

@@ -3,13 +3,14 @@ import { z } from 'zod';
 import type { Caller } from '@app/access';
 import { Webhooks } from '@app/webhooks';
 import { type InputOf, operation } from '../operation.js';
-import { oneWebhook } from './one-webhook.js';
+import { byId } from '../parameters.js';
 
 @Injectable()
 export class DeleteWebhook extends operation({
-  ...oneWebhook,
   summary: 'Delete a webhook',
+  access: 'webhooks-or-owner',
   audit: true,
+  ...byId('webhook'),
   output: z.void(),
 }) {
   constructor(private readonly webhooks: Webhooks) {

@@ -2,12 +2,13 @@ import { Injectable } from '@nestjs/common';
 import type { Caller } from '@app/access';
 import { webhookSchema, Webhooks } from '@app/webhooks';
 import { type InputOf, operation } from '../operation.js';
-import { oneWebhook } from './one-webhook.js';
+import { byId } from '../parameters.js';
 
 @Injectable()
 export class GetWebhook extends operation({
-  ...oneWebhook,
   summary: 'Get one webhook',
+  access: 'webhooks-or-owner',
+  ...byId('webhook'),
   output: webhookSchema,
 }) {
   constructor(private readonly webhooks: Webhooks) {

@@ -2,13 +2,14 @@ import { Injectable } from '@nestjs/common';
 import type { Caller } from '@app/access';
 import { webhookSchema, Webhooks } from '@app/webhooks';
 import { type InputOf, operation } from '../operation.js';
-import { oneWebhook } from './one-webhook.js';
+import { byId } from '../parameters.js';
 
 @Injectable()
 export class RetryWebhook extends operation({
-  ...oneWebhook,
   summary: 'Try a webhook now, from the first event that was not delivered, even if it was disabled',
+  access: 'webhooks-or-owner',
   audit: true,
+  ...byId('webhook'),
   output: webhookSchema,
 }) {
   constructor(private readonly webhooks: Webhooks) {

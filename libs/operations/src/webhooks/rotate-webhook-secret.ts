@@ -2,13 +2,14 @@ import { Injectable } from '@nestjs/common';
 import type { Caller } from '@app/access';
 import { webhookWithSecretSchema, Webhooks } from '@app/webhooks';
 import { type InputOf, operation } from '../operation.js';
-import { oneWebhook } from './one-webhook.js';
+import { byId } from '../parameters.js';
 
 @Injectable()
 export class RotateWebhookSecret extends operation({
-  ...oneWebhook,
   summary: 'Give a webhook a new secret; the old one signs too for a day',
+  access: 'webhooks-or-owner',
   audit: true,
+  ...byId('webhook'),
   output: webhookWithSecretSchema,
 }) {
   constructor(private readonly webhooks: Webhooks) {

@@ -15,8 +15,8 @@ import {
 } from '@app/operations';
 import { Access, type AdmittedRequest } from '../../http/access.guard.js';
 import { publicUrlOf } from '../../http/public-url.js';
+import { reportHref } from '../links.js';
 import { Pages } from '../pages.js';
-import { reportPath } from '../submit/report.page.js';
 import { agentPage } from './agent.page.js';
 import { cardPage, skillsPage, versionsPage } from './detail.pages.js';
 
@@ -91,6 +91,6 @@ export class AgentPageController {
   @Post('refresh')
   @Access(RefreshAgent.spec.access)
   async refresh(@Req() request: AdmittedRequest, @Res() response: NodeResponse) {
-    this.pages.redirect(response, reportPath(await this.refreshAgent.run(callFor(request))));
+    this.pages.redirect(response, reportHref(await this.refreshAgent.run(callFor(request))));
   }
 }

@@ -1,19 +1,17 @@
 import type { ApiKeyPlace } from '@app/card';
-import type { GetChecks } from '@app/operations';
+import type { GetChecks, OutputOf } from '@app/operations';
 import type { Agent } from '@app/registry';
+import { count } from '@app/units';
 import { copyable, facts, section, separated } from '../components/blocks.js';
-import { noteId } from '../components/card-listing.js';
-import { checklist, tally } from '../components/findings.js';
+import { whatToFix } from '../components/findings.js';
 import { mark } from '../components/status.js';
 import { externalLink, literal, paragraph, phrase, time } from '../components/text.js';
-import { count } from '../format.js';
 import { type Html, html } from '../html.js';
 import type { Page } from '../layout.js';
-import type { OutputOf } from '../output.js';
 import { calling } from './calling.js';
 import { timeline, type Versions } from './changes.js';
 import { control } from './control.js';
-import { CARD } from './detail.pages.js';
+import { findingHref } from './detail.pages.js';
 import { record, verdict } from './health.js';
 import { skillList } from './skills.js';
 
@@ -23,7 +21,7 @@ const MAX_LISTED = 6;
 
 export interface AgentView {
   agent: Agent;
-  checks: OutputOf<GetChecks>;
+  checks: OutputOf<typeof GetChecks>;
   versions: Versions;
   apiKey?: ApiKeyPlace;
   publicUrl: string;
@@ -54,17 +52,11 @@ export function agentPage({ agent, checks, versions, apiKey, publicUrl }: AgentV
             versions.total > 1 &&
               html`<p><a class="button" href="/agents/${id}/versions">All ${versions.total} versions</a></p>`,
           ])}
-          ${section(
-            'findings',
-            html`What to fix ${tally(findings)}`,
+          ${whatToFix(
+            findings,
+            (finding) => finding.path && findingHref(agent, finding),
             findings.length > 0
-              ? [
-                  checklist(
-                    findings,
-                    (finding) => finding.path && `/agents/${id}/card#${noteId(CARD, findings, finding)}`,
-                  ),
-                  html`<p><a class="button" href="/agents/${id}/card">See these in the card</a></p>`,
-                ]
+              ? html`<p><a class="button" href="/agents/${id}/card">See these in the card</a></p>`
               : html`<p class="faint">Nothing: the card and the way it is served pass every rule.</p>`,
           )}
         </div>

@@ -1,10 +1,9 @@
 import type { ApiKeyPlace } from '@app/card';
-import type { Agent } from '@app/registry';
-import { workingInterface } from '../../skills/working-interface.js';
+import { type Agent, workingInterface } from '@app/registry';
+import { counted } from '@app/units';
 import { copyable, row, separated, table } from '../components/blocks.js';
 import { mark } from '../components/status.js';
 import { literal, phrase } from '../components/text.js';
-import { counted } from '../format.js';
 import { type Content, type Html, html, within } from '../html.js';
 import { exampleCall } from './example-call.js';
 import { snippetsOf } from './snippets.js';

@@ -1,14 +1,13 @@
 import type { CardDiff } from '@app/card';
-import type { ListVersions } from '@app/operations';
+import type { ListVersions, OutputOf } from '@app/operations';
+import { counted } from '@app/units';
 import { separated } from '../components/blocks.js';
 import { mark } from '../components/status.js';
 import { literal, time } from '../components/text.js';
-import { counted } from '../format.js';
 import { type Content, type Html, html, within } from '../html.js';
-import type { OutputOf } from '../output.js';
 import { changedValue, wholeValue } from './difference.js';
 
-export type Versions = OutputOf<ListVersions>;
+export type Versions = OutputOf<typeof ListVersions>;
 
 /** A change in one of these may break a caller, or mean that someone else now controls the agent. */
 const WARNINGS: Partial<Record<CardDiff['areas'][number], string>> = {

@@ -3,7 +3,7 @@ import { facts } from '../components/blocks.js';
 import { mark } from '../components/status.js';
 import { externalLink, literal, message, phrase } from '../components/text.js';
 import { type Html, html } from '../html.js';
-import { searchHref } from '../search/search-state.js';
+import { claimHref, hostHref } from '../links.js';
 
 const SIGNATURES = {
   none: html`<span class="faint">The card is not signed.</span>`,
@@ -14,8 +14,7 @@ const SIGNATURES = {
 /** What is known of the publisher, kept apart from what the card merely says. */
 export function control({ host, cardUrl, servedFrom, provider, trust, foundBy }: Agent): Html {
   return facts({
-    Host: html`${literal(host)} ·
-      <a href="${searchHref(['host', host], ['status', 'all'])}">All its agents</a>`,
+    Host: html`${literal(host)} · <a href="${hostHref(host)}">All its agents</a>`,
     Card: externalLink(cardUrl),
     'Served from': servedFrom && externalLink(servedFrom),
     Owner: trust.ownerVerified
@@ -30,5 +29,3 @@ export function control({ host, cardUrl, servedFrom, provider, trust, foundBy }:
     'Found through': html`${phrase(foundBy.hook)} <span class="faint">from</span> ${literal(foundBy.from)}`,
   });
 }
-
-export const claimHref = (url: string): string => `/claims?host=${encodeURIComponent(new URL(url).host)}`;

@@ -1,16 +1,16 @@
+import type { Finding } from '@app/card';
 import type { Agent } from '@app/registry';
+import { count } from '@app/units';
+import { annotatedCard, noteId } from '../components/annotated-card.js';
 import { section } from '../components/blocks.js';
-import { cardListing } from '../components/card-listing.js';
-import { checklist, tally } from '../components/findings.js';
+import { whatToFix } from '../components/findings.js';
 import { externalLink, phrase } from '../components/text.js';
-import { count } from '../format.js';
 import { type Content, html } from '../html.js';
 import type { Page } from '../layout.js';
 import { timeline, type Versions } from './changes.js';
 import { skillList } from './skills.js';
 
-/** The name of the listing on an agent's card page. */
-export const CARD = 'finding';
+const NOTE_PREFIX = 'finding';
 const MAX_BYTES = 50_000;
 const SKILL_ROOM = { maxSkills: 100, maxBytes: MAX_BYTES, maxDescription: 1500 };
 
@@ -49,20 +49,22 @@ export function versionsPage(agent: Agent, versions: Versions): Page {
   );
 }
 
+/** A finding's place on the card's page. */
+export const findingHref = ({ id, findings }: Agent, finding: Finding): string =>
+  `/agents/${id}/card#${noteId(NOTE_PREFIX, findings, finding)}`;
+
 export function cardPage(agent: Agent, text: string): Page {
   const { id, cardUrl, findings } = agent;
-  const { markup, isWhole, anchors } = cardListing(text, findings, { name: CARD, maxBytes: MAX_BYTES });
+  const { markup, isWhole, anchors } = annotatedCard(text, findings, {
+    name: NOTE_PREFIX,
+    maxBytes: MAX_BYTES,
+  });
   return detailPage(agent, 'Agent Card', [
     html`<p>
       Read from ${externalLink(cardUrl)}. ${!isWhole && 'It is too long to show whole.'}
       <a href="/v1/agents/${id}/card">Get it byte for byte</a>.
     </p>`,
-    findings.length > 0 &&
-      section(
-        'findings',
-        html`What to fix ${tally(findings)}`,
-        checklist(findings, (finding) => anchors.get(finding)),
-      ),
+    findings.length > 0 && whatToFix(findings, (finding) => anchors.get(finding)),
     section('card', 'The card', markup),
   ]);
 }

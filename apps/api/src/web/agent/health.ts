@@ -1,15 +1,15 @@
-import type { GetChecks } from '@app/operations';
+import type { GetChecks, OutputOf } from '@app/operations';
 import { isWorking } from '@app/probe';
 import type { Health } from '@app/registry';
+import { counted, relativeTime } from '@app/units';
 import { figures, row, separated, table } from '../components/blocks.js';
 import { type Bar, chart, highest } from '../components/chart.js';
 import { mark, strip } from '../components/status.js';
 import { literal, message, time } from '../components/text.js';
-import { counted, milliseconds, percent, relativeTime, utcTime } from '../format.js';
+import { milliseconds, percent, utcTime } from '../format.js';
 import { type Content, type Html, html } from '../html.js';
-import type { OutputOf } from '../output.js';
 
-type Checks = OutputOf<GetChecks>;
+type Checks = OutputOf<typeof GetChecks>;
 
 const CHECKS_CHARTED = 20;
 /** A day with less uptime than this is drawn as a bad one. */

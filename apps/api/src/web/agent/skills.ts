@@ -1,8 +1,8 @@
 import type { Skill } from '@app/card';
+import { counted } from '@app/units';
 import { literal, paragraph, phrase } from '../components/text.js';
-import { counted } from '../format.js';
 import { type Content, type Html, html, within } from '../html.js';
-import { searchHref } from '../search/search-state.js';
+import { searchHref } from '../links.js';
 
 const MAX_TAGS = 8;
 const MAX_TAG_LENGTH = 60;

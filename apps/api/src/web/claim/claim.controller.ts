@@ -36,7 +36,7 @@ export class ClaimPageController {
   }
 
   @Get(':id')
-  @Access('read')
+  @Access(GetClaim.spec.access)
   async claim(@Req() request: AdmittedRequest, @Res() response: NodeResponse) {
     const claim = await this.getClaim.run({ input: request.params, caller: request.caller });
     this.pages.send(response, claimPage(claim, publicUrlOf(request, this.settings)));

@@ -1,15 +1,15 @@
-import type { GetClaim } from '@app/operations';
+import type { GetClaim, OutputOf } from '@app/operations';
 import type { Problem } from '@app/problem';
-import { copyable, refusal, section } from '../components/blocks.js';
+import { copyable, section } from '../components/blocks.js';
+import { refusal } from '../components/problem.js';
 import { mark } from '../components/status.js';
 import { literal, message, time } from '../components/text.js';
 import { type Html, html } from '../html.js';
 import type { Page } from '../layout.js';
-import type { OutputOf } from '../output.js';
-import { searchHref } from '../search/search-state.js';
+import { hostHref } from '../links.js';
 
 /** It has its `key` only in the reply that created it. */
-type Claim = OutputOf<GetClaim> & { key?: string };
+type Claim = OutputOf<typeof GetClaim> & { key?: string };
 
 export const claimFormPage = (host = '', problem?: Problem): Page => ({
   title: 'Claim a host',
@@ -68,7 +68,7 @@ function standing({ host, state, detail, checkedAt, expiresAt }: Claim): Html {
   return html`<div class="notice ${tone}">
     <p class="headline">${mark(tone, isVerified ? 'Verified' : 'Waiting for proof')}</p>
     ${detail && html`<p>${message(detail)}</p>`}
-    ${isVerified && html`<p><a href="${searchHref(['host', host], ['status', 'all'])}">The agents on this host</a> now show a verified owner.</p>`}
+    ${isVerified && html`<p><a href="${hostHref(host)}">The agents on this host</a> now show a verified owner.</p>`}
     <p class="faint">
       ${checkedAt && html`Looked for ${time(checkedAt)}.`} The claim ends ${time(expiresAt)} unless its token
       is seen before.

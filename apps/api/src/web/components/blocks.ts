@@ -1,7 +1,4 @@
-import type { Problem } from '@app/problem';
 import { type Content, type Html, html } from '../html.js';
-import { adviceOf } from './advice.js';
-import { message } from './text.js';
 
 export const section = (id: string, title: Content, content: Content): Html =>
   html`<section id="${id}">
@@ -9,13 +6,9 @@ export const section = (id: string, title: Content, content: Content): Html =>
     ${content}
   </section>`;
 
-/** Named values. One that is absent or an empty list is left out. */
-export function facts(values: Record<string, Content>): Html {
-  const given = Object.entries(values).filter(([, value]) =>
-    Array.isArray(value) ? value.length > 0 : value,
-  );
-  return html`<dl class="facts">
-    ${given.map(
+const namedValues = (style: string, entries: [name: string, value: Content][]): Html =>
+  html`<dl class="${style}">
+    ${entries.map(
       ([name, value]) =>
         html`<div>
           <dt>${name}</dt>
@@ -23,19 +16,17 @@ export function facts(values: Record<string, Content>): Html {
         </div>`,
     )}
   </dl>`;
-}
+
+/** Named values, one under the other. One that is absent or an empty list is left out. */
+export const facts = (values: Record<string, Content>): Html =>
+  namedValues(
+    'facts',
+    Object.entries(values).filter(([, value]) => (Array.isArray(value) ? value.length > 0 : value)),
+  );
 
 /** Headline numbers, side by side. */
 export const figures = (values: Record<string, Content>): Html =>
-  html`<dl class="figures">
-    ${Object.entries(values).map(
-      ([name, value]) =>
-        html`<div>
-          <dt>${name}</dt>
-          <dd>${value}</dd>
-        </div>`,
-    )}
-  </dl>`;
+  namedValues('figures', Object.entries(values));
 
 export const row = (...cells: Content[]): Html =>
   html`<tr>
@@ -63,16 +54,6 @@ export const copyable = (label: string, text: string): Html =>
     <pre role="group" aria-label="${label}">${text}</pre>
     <button type="button" data-copy aria-label="Copy ${label}">Copy</button>
   </div>`;
-
-/** Why a form was refused. */
-export function refusal(problem: Problem | undefined): Content {
-  if (!problem) return undefined;
-  const { detail, fix } = adviceOf(problem);
-  return html`<div class="notice error" role="alert">
-    <p><strong>${message(detail)}</strong></p>
-    <p>${message(fix)}</p>
-  </div>`;
-}
 
 export const separated = (parts: Content[], separator = ', '): Content[] =>
   parts.filter(Boolean).map((part, at) => [at > 0 && separator, part]);

@@ -5,8 +5,9 @@ import { cardLines } from './card-lines.js';
 const CARD = { name: 'x'.repeat(200), 'a/b~': true, skills: [{ id: 'one' }, { id: 'two', tags: 7 }] };
 
 function placeOf(text, finding) {
-  const { lines, places } = cardLines(text, [finding]);
-  return [places.get(finding), lines[places.get(finding) - 1]?.trim()];
+  const { lines, positions } = cardLines(text, [finding]);
+  const line = positions.get(finding)?.line;
+  return [line, lines[line - 1]?.trim()];
 }
 
 describe('the place of a finding in its card', () => {
@@ -32,6 +33,11 @@ describe('the place of a finding in its card', () => {
     ]);
   });
 
+  it('is at the last of two equal keys, which is the one that counts', () => {
+    expect(placeOf('{"url": "https://a.example",\n"url": 7}', { path: '/url' })).toEqual([2, '"url": 7}']);
+    expect(placeOf('{"a": {"b": 1},\n"a": {}}', { path: '/a/b' })).toEqual([2, '"a": {}}']);
+  });
+
   it('is where reading failed, in text that is not JSON', () => {
     const text = '{\n  "name": "a",\n  "url": nope\n}';
     expect(placeOf(text, readCard(text).findings[0])).toEqual([3, '"url": nope']);
@@ -39,6 +45,6 @@ describe('the place of a finding in its card', () => {
 
   it('is not looked for in endless nesting', () => {
     const text = '['.repeat(100_000) + ']'.repeat(100_000);
-    expect(cardLines(text, readCard(text).findings)).toEqual({ lines: [text], places: new Map() });
+    expect(cardLines(text, readCard(text).findings)).toEqual({ lines: [text], positions: new Map() });
   });
 });

@@ -1,7 +1,7 @@
 import type { Finding } from '@app/card';
-import { counted } from '../format.js';
+import { counted } from '@app/units';
 import { type Content, type Html, html, within } from '../html.js';
-import { separated } from './blocks.js';
+import { section, separated } from './blocks.js';
 import { mark } from './status.js';
 import { literal, message } from './text.js';
 
@@ -9,22 +9,29 @@ const MAX_BYTES = 14_000;
 const MAX_PLACES = 6;
 
 /** Where a finding is shown in its card, if it is. */
-export type PlaceLink = (finding: Finding) => string | undefined;
+type PlaceLink = (finding: Finding) => string | undefined;
 
-export function tally(findings: Finding[]): Content {
+/** The section that says what to fix, with `after` under its checklist. */
+export const whatToFix = (findings: Finding[], linkTo: PlaceLink, after?: Content): Html =>
+  section('findings', html`What to fix ${tally(findings)}`, [
+    findings.length > 0 && checklist(findings, linkTo),
+    after,
+  ]);
+
+function tally(findings: Finding[]): Content {
   const { error, warning, advice } = Object.groupBy(findings, ({ severity }) => severity);
   return separated(
     [
       error && mark('error', counted(error.length, 'error')),
       warning && mark('warning', counted(warning.length, 'warning')),
-      advice && mark('advice', counted(advice.length, 'tip')),
+      advice && mark('advice', counted(advice.length, 'suggestion')),
     ],
     ' ',
   );
 }
 
 /** A checklist, the most severe first. Findings with the same fix make one line, with each of their places. */
-export function checklist(findings: Finding[], linkTo: PlaceLink): Html {
+function checklist(findings: Finding[], linkTo: PlaceLink): Html {
   const groups = [...Map.groupBy(findings, ({ rule, fix }) => `${rule} ${fix}`).values()];
   const lines = within(MAX_BYTES, groups, (group) => line(group, linkTo));
   return html`<ul class="checklist">

@@ -1,5 +1,5 @@
 import { isWorking, type Status, STATUSES } from '@app/probe';
-import { counted } from '../format.js';
+import { counted } from '@app/units';
 import { type Html, html } from '../html.js';
 
 const STRIP_LENGTH = 20;

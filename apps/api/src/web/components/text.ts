@@ -1,6 +1,7 @@
 import { oneLine, shorten } from '@app/card';
+import { relativeTime } from '@app/units';
 import { parseUrl } from '@app/url';
-import { relativeTime, utcTime } from '../format.js';
+import { utcTime } from '../format.js';
 import { type Content, type Html, html } from '../html.js';
 
 const MAX_URL_SHOWN = 200;

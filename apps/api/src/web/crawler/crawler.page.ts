@@ -1,8 +1,8 @@
 import type { Settings } from '@app/config';
 import { PRODUCT_TOKEN } from '@app/egress';
 import { ratesOf, userAgentOf } from '@app/outbound';
+import { duration } from '@app/units';
 import { copyable, facts, section } from '../components/blocks.js';
-import { duration } from '../format.js';
 import { html } from '../html.js';
 import type { Page } from '../layout.js';
 

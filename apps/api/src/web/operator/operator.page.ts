@@ -1,12 +1,12 @@
-import type { GetStats, ListCrowdedHosts, ListImports, ListSources } from '@app/operations';
+import type { Import, Source } from '@app/crawl';
+import type { GetStats, ListCrowdedHosts, ListImports, ListSources, OutputOf } from '@app/operations';
+import { count, duration } from '@app/units';
 import { figures, row, section, table } from '../components/blocks.js';
 import { shareBar } from '../components/chart.js';
 import { mark, type Tone } from '../components/status.js';
 import { literal, message, phrase, time } from '../components/text.js';
-import { count, duration } from '../format.js';
 import { type Content, type Html, html } from '../html.js';
 import type { Page } from '../layout.js';
-import type { OutputOf } from '../output.js';
 
 /** A check waits for the scheduler's tick and a free place, and a dead worker's lease takes a while to end. */
 const LATE_SECONDS = 30;
@@ -19,11 +19,44 @@ const READ_TONES = {
   failed: 'error',
 } satisfies Record<string, Tone>;
 
+/** How one of the API's lists is shown. */
+interface List<Item> {
+  title: string;
+  route: string;
+  headings: string[];
+  show: (item: Item) => Html;
+  none: string;
+}
+
+const IMPORTS = {
+  title: 'Imports',
+  route: '/v1/imports',
+  headings: ['State', 'Started', 'Targets crawled', 'Agents listed', 'Lines rejected', 'Id'],
+  show: importRow,
+  none: 'Nothing has been imported. An import crawls a list of domains or URLs.',
+};
+
+const SOURCES = {
+  title: 'Sources',
+  route: '/v1/sources',
+  headings: ['Last read', 'Source', 'Targets', 'Next read'],
+  show: sourceRow,
+  none: 'There are no sources. A source is a list of targets that is read on a schedule.',
+};
+
+const CROWDED = {
+  title: 'Crowded hosts',
+  route: '/v1/stats/crowded-hosts',
+  headings: ['Host', 'Interval', 'In effect'],
+  show: crowdedRow,
+  none: "Every host's request budget can meet the check interval.",
+};
+
 export interface OperatorView {
-  stats: OutputOf<GetStats>;
-  imports: OutputOf<ListImports>;
-  sources: OutputOf<ListSources>;
-  crowded: OutputOf<ListCrowdedHosts>;
+  stats: OutputOf<typeof GetStats>;
+  imports: OutputOf<typeof ListImports>;
+  sources: OutputOf<typeof ListSources>;
+  crowded: OutputOf<typeof ListCrowdedHosts>;
   checkIntervalSeconds: number;
 }
 
@@ -38,10 +71,8 @@ export function operatorPage(view: OperatorView): Page {
         This page only reads. Changes are made with the <code>rollcall</code> command or the
         <a href="/docs">API</a>.
       </p>
-      ${section('workers', 'Workers', workers(view))}
-      ${listed('Imports', '/v1/imports', imports, ['State', 'Started', 'Targets crawled', 'Agents listed', 'Lines rejected', 'Id'], importRow, 'Nothing has been imported. An import crawls a list of domains or URLs.')}
-      ${listed('Sources', '/v1/sources', sources, ['Last read', 'Source', 'Targets', 'Next read'], sourceRow, 'There are no sources. A source is a list of targets that is read on a schedule.')}
-      ${listed('Crowded hosts', '/v1/stats/crowded-hosts', crowded, ['Host', 'Interval', 'In effect'], crowdedRow, "Every host's request budget can meet the check interval.")}
+      ${section('workers', 'Workers', workers(view))} ${list(IMPORTS, imports)} ${list(SOURCES, sources)}
+      ${list(CROWDED, crowded)}
       ${crowded.total > 0 && html`<p class="faint">These have more agents than their request budget can check in time. The policy file can raise a host's rate.</p>`}`,
   };
 }
@@ -67,13 +98,9 @@ function workers({ stats: { agents, checks, search }, checkIntervalSeconds }: Op
     })}`;
 }
 
-function listed<Item>(
-  title: string,
-  route: string,
+function list<Item>(
+  { title, route, headings, show, none }: List<Item>,
   { items, total }: { items: Item[]; total: number },
-  headings: string[],
-  show: (item: Item) => Html,
-  none: string,
 ): Html {
   const content: Content =
     total === 0
@@ -92,34 +119,18 @@ function listed<Item>(
   );
 }
 
-function importRow({
-  id,
-  state,
-  createdAt,
-  total,
-  finished,
-  listed: agents,
-  rejectedTotal,
-}: OperatorView['imports']['items'][number]): Html {
+function importRow({ id, state, createdAt, total, finished, listed, rejectedTotal }: Import): Html {
   return row(
     mark(state === 'done' ? 'live' : 'unconfirmed', state),
     time(createdAt),
     [`${count(finished)} of ${count(total)}`, shareBar(total > 0 ? finished / total : 1)],
-    count(agents),
+    count(listed),
     count(rejectedTotal),
     html`<a class="whole" href="/v1/imports/${id}">${literal(id)}</a>`,
   );
 }
 
-function sourceRow({
-  name,
-  url,
-  kind,
-  authoritative,
-  state,
-  lastRead,
-  nextReadAt,
-}: OperatorView['sources']['items'][number]): Html {
+function sourceRow({ name, url, kind, authoritative, state, lastRead, nextReadAt }: Source): Html {
   return row(
     lastRead
       ? html`${mark(READ_TONES[lastRead.outcome], lastRead.outcome)}

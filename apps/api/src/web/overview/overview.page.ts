@@ -1,15 +1,14 @@
-import type { GetOverview, GetStats } from '@app/operations';
+import type { GetOverview, GetStats, OutputOf } from '@app/operations';
+import { count, counted } from '@app/units';
 import { section } from '../components/blocks.js';
 import { shareBar } from '../components/chart.js';
 import { mark, type Tone } from '../components/status.js';
 import { literal, message, phrase, time } from '../components/text.js';
-import { count, counted } from '../format.js';
 import { type Content, type Html, html } from '../html.js';
 import type { Page } from '../layout.js';
-import type { OutputOf } from '../output.js';
 import { DAYS, statusTrends, versionTrends } from './trends.js';
 
-type Overview = OutputOf<GetOverview>;
+type Overview = OutputOf<typeof GetOverview>;
 type Change = Overview['changes'][number];
 
 const HAPPENINGS: Record<Change['type'], string> = {
@@ -22,7 +21,7 @@ const HAPPENINGS: Record<Change['type'], string> = {
 
 export function overviewPage(
   { takenAt, days, faults, failures, changes }: Overview,
-  stats: OutputOf<GetStats>,
+  stats: OutputOf<typeof GetStats>,
 ): Page {
   const { total, live, protected: guarded } = stats.agents;
   const reasons = failures.map(({ status, reason, meaning, agents }) => ({

@@ -1,15 +1,14 @@
-import type { GetOverview, GetStats } from '@app/operations';
+import type { GetOverview, GetStats, OutputOf } from '@app/operations';
 import { STATUSES } from '@app/probe';
-import { DAY_MS } from '@app/units';
+import { count, DAY_MS } from '@app/units';
 import { bars } from '../components/chart.js';
 import { mark, STATUS_MEANINGS, type Tone } from '../components/status.js';
 import { phrase } from '../components/text.js';
-import { count, percent } from '../format.js';
+import { percent } from '../format.js';
 import { type Content, type Html, html } from '../html.js';
-import type { OutputOf } from '../output.js';
-import { searchHref } from '../search/search-state.js';
+import { searchHref } from '../links.js';
 
-type Day = OutputOf<GetOverview>['days'][number];
+type Day = OutputOf<typeof GetOverview>['days'][number];
 
 export const DAYS = 30;
 const MAX_VERSIONS = 5;
@@ -23,7 +22,7 @@ interface Trend {
   on: (day: Day) => number | undefined;
 }
 
-export function statusTrends(days: Day[], { agents }: OutputOf<GetStats>): Html {
+export function statusTrends(days: Day[], { agents }: OutputOf<typeof GetStats>): Html {
   return trends(
     days,
     agents.total,
@@ -33,7 +32,7 @@ export function statusTrends(days: Day[], { agents }: OutputOf<GetStats>): Html 
       agents: agents[status],
       note: STATUS_MEANINGS[status],
       tone: status,
-      on: (day) => day.statuses.find((counted) => counted.status === status)?.agents,
+      on: (day) => day.statuses.find((entry) => entry.status === status)?.agents,
     })),
   );
 }
@@ -51,8 +50,7 @@ export function versionTrends(days: Day[]): Content {
       href: searchHref(['protocolVersion', protocolVersion], ['status', 'all']),
       agents,
       note: `${count(working)} working.`,
-      on: (day) =>
-        day.protocolVersions.find((counted) => counted.protocolVersion === protocolVersion)?.agents,
+      on: (day) => day.protocolVersions.find((entry) => entry.protocolVersion === protocolVersion)?.agents,
     })),
   );
 }

@@ -1,10 +1,11 @@
 import type { Status } from '@app/probe';
 import type { SearchResults } from '@app/search';
+import { count } from '@app/units';
 import { mark } from '../components/status.js';
 import { phrase } from '../components/text.js';
-import { count } from '../format.js';
 import { type Content, type Html, html, within } from '../html.js';
-import type { Filter, SearchState } from './search-state.js';
+import type { Filter } from '../links.js';
+import type { SearchState } from './search-state.js';
 
 type Facets = NonNullable<SearchResults['facets']>;
 

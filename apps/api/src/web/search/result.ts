@@ -1,6 +1,6 @@
+import { workingInterface } from '@app/registry';
 import type { SearchItem } from '@app/search';
 import { isWorking } from '@app/probe';
-import { workingInterface } from '../../skills/working-interface.js';
 import { separated } from '../components/blocks.js';
 import { mark, strip } from '../components/status.js';
 import { literal, message, paragraph, phrase, time } from '../components/text.js';

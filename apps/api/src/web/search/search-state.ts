@@ -1,15 +1,16 @@
 import { SearchAgents } from '@app/operations';
+import { type Filter, searchHref } from '../links.js';
 
-const PARAMETERS = Object.keys(SearchAgents.spec.input.shape);
-const NOT_FILTERS = ['q', 'cursor', 'limit', 'facets', 'facetLimit'];
+/** These shape a reply of REST, and mean nothing for a page. */
+const REST_ONLY = ['facets', 'include', 'as'];
+const PARAMETERS = Object.keys(SearchAgents.spec.input.shape).filter((name) => !REST_ONLY.includes(name));
+const NOT_FILTERS = ['q', 'cursor', 'limit', 'facetLimit'];
 /** The filters that take several values. Any other has one, which a new choice replaces. */
 const LISTS = ['tag', 'capability', 'status', 'anySkill', 'anyTag', 'anyDomain'];
 
-export type Filter = [name: string, value: string];
-
 /** A search as its URL states it, and the URLs of the searches one step away. */
 export class SearchState {
-  /** Names that search does not take. Shared links gather these, so they are no error. */
+  /** Names that the page does not take. Shared links gather these, so they are no error. */
   readonly ignored: string[];
   private readonly given: Filter[];
 
@@ -76,6 +77,3 @@ export class SearchState {
     return searchHref(...kept, ...added);
   }
 }
-
-export const searchHref = (...filters: Filter[]): string =>
-  filters.length > 0 ? `/?${new URLSearchParams(filters).toString()}` : '/';

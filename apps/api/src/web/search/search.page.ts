@@ -1,12 +1,13 @@
 import { isWorking, STATUSES } from '@app/probe';
 import type { Problem } from '@app/problem';
 import type { SearchResults } from '@app/search';
-import { copyable, refusal, separated } from '../components/blocks.js';
+import { counted } from '@app/units';
+import { copyable, separated } from '../components/blocks.js';
+import { targetForm } from '../components/forms.js';
+import { refusal } from '../components/problem.js';
 import { literal } from '../components/text.js';
-import { counted } from '../format.js';
 import { type Content, type Html, html } from '../html.js';
 import type { Page } from '../layout.js';
-import { targetForm } from '../submit/submit.page.js';
 import { chosenFilters, facetList } from './facets.js';
 import { result } from './result.js';
 import type { SearchState } from './search-state.js';
@@ -35,7 +36,7 @@ export function searchPage(state: SearchState, results: SearchResults): Page {
             ? html`<ol class="results">
                 ${items.map(result)}
               </ol>`
-            : advice(state)
+            : nothingFound(state)
         }
         <p class="actions">
           ${!state.isFirstPage && html`<a class="button" href="${state.firstPage}">First page</a>`}
@@ -105,11 +106,11 @@ function hiddenNote(state: SearchState, hidden = 0): Content {
 const ignoredNote = ({ ignored }: SearchState): Content =>
   ignored.length > 0 &&
   html`<p class="faint">
-    Ignored, since search has no such parameter:
+    Ignored, since this page has no such parameter:
     ${separated(ignored.slice(0, 5).map((name) => literal(name, 40)))}.
   </p>`;
 
-const advice = (state: SearchState): Html =>
+const nothingFound = (state: SearchState): Html =>
   html`<p class="nothing">
     Try other
     words${state.filters.length > 0 && html`, or <a href="${state.unfiltered}">search without filters</a>`}.

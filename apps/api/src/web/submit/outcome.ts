@@ -1,7 +1,7 @@
 import type { Submission } from '@app/crawl';
 import { isWorking } from '@app/probe';
+import { count, counted } from '@app/units';
 import type { Tone } from '../components/status.js';
-import { count, counted } from '../format.js';
 
 export interface Outcome {
   tone: Tone;

@@ -1,17 +1,18 @@
 import type { Finding } from '@app/card';
 import type { Submission } from '@app/crawl';
+import { counted } from '@app/units';
 import { parseUrl } from '@app/url';
-import { claimHref } from '../agent/control.js';
+import { annotatedCard } from '../components/annotated-card.js';
 import { copyable, section, separated } from '../components/blocks.js';
-import { cardListing } from '../components/card-listing.js';
-import { checklist, tally } from '../components/findings.js';
+import { whatToFix } from '../components/findings.js';
+import { cardForm } from '../components/forms.js';
 import { mark, type Tone } from '../components/status.js';
 import { literal, message, phrase, time } from '../components/text.js';
-import { counted, milliseconds } from '../format.js';
+import { milliseconds } from '../format.js';
 import { type Content, type Html, html, within } from '../html.js';
 import type { Page } from '../layout.js';
+import { claimHref, reportHref } from '../links.js';
 import { outcomeOf } from './outcome.js';
-import { cardForm } from './submit.page.js';
 
 export const MAX_CARDS_SHOWN = 3;
 const MAX_CARD_BYTES = 26_000;
@@ -25,15 +26,12 @@ export interface ReportView {
   publicUrl: string;
 }
 
-export const reportPath = ({ id, repeated }: Pick<Submission, 'id' | 'repeated'>): string =>
-  `/reports/${id}${repeated ? '?repeated' : ''}`;
-
 export function reportPage({ submission, cards, publicUrl }: ReportView): Page {
   const { id, state, target, agents, findings, fetches, repeated, createdAt, finishedAt } = submission;
   const { tone, headline, detail } = outcomeOf(submission);
   const isDone = state === 'done';
-  const listings = listingsOf(cards, findings);
-  const anchors = new Map(listings.flatMap((listing) => [...listing.anchors]));
+  const shown = annotated(cards, findings);
+  const anchors = new Map(shown.flatMap((card) => [...card.anchors]));
   const title = `Report on ${target === null ? 'a pasted card' : parseUrl(target)?.host || target}`;
   const pasted = target === null ? cards[0]?.text : undefined;
   return {
@@ -55,31 +53,24 @@ export function reportPage({ submission, cards, publicUrl }: ReportView): Page {
       </div>
       ${isDone && target !== null && nextSteps(submission, target)}
       ${agents.length > 0 && section('agents', 'What the endpoints answered', rows(agents, agentLine))}
-      ${
-        findings.length > 0 &&
-        section(
-          'findings',
-          html`What to fix ${tally(findings)}`,
-          checklist(findings, (finding) => anchors.get(finding)),
-        )
-      }
+      ${findings.length > 0 && whatToFix(findings, (finding) => anchors.get(finding))}
       ${fetches.length > 0 && section('fetches', 'What was tried', rows(fetches, fetchLine))}
-      ${listings.map(({ url, markup }, at) => section(`card-${at + 1}`, ['The card ', url && html`<span class="faint">${literal(url)}</span>`], markup))}
+      ${shown.map(({ url, markup }, at) => section(`card-${at + 1}`, ['The card ', url && html`<span class="faint">${literal(url)}</span>`], markup))}
       ${target === null && section('again', 'Edit it and check again', cardForm(pasted && Buffer.byteLength(pasted) <= MAX_EDITABLE_BYTES ? pasted : ''))}
-      ${section('share', 'Share this report', [copyable("the report's link", publicUrl + reportPath({ id, repeated: false })), html`<p class="faint">Anyone with the link can read it for a week. <a href="/v1/submissions/${id}">JSON</a></p>`])}
+      ${section('share', 'Share this report', [copyable("the report's link", publicUrl + reportHref({ id, repeated: false })), html`<p class="faint">Anyone with the link can read it for a week. <a href="/v1/submissions/${id}">JSON</a></p>`])}
     </div>`,
   };
 }
 
 /** The cards that have something to fix, each with its own findings. */
-function listingsOf(cards: Submission['cards'], findings: Finding[]) {
+function annotated(cards: Submission['cards'], findings: Finding[]) {
   const faulty = cards
     .map((card) => ({ ...card, own: findings.filter(({ url }) => card.url === null || url === card.url) }))
     .filter(({ url, own }) => own.some(({ path }) => path || url === null))
     .slice(0, MAX_CARDS_SHOWN);
   return faulty.map(({ url, text, own }, at) => ({
     url,
-    ...cardListing(text, own, {
+    ...annotatedCard(text, own, {
       name: `card-${at + 1}`,
       maxBytes: MAX_CARD_BYTES / faulty.length,
       maxWholeLines: MAX_WHOLE_LINES,

@@ -7,8 +7,9 @@ import { GetCard, GetSubmission, SubmitTarget, ValidateAgent } from '@app/operat
 import { Access, type AdmittedRequest } from '../../http/access.guard.js';
 import { publicUrlOf } from '../../http/public-url.js';
 import { type Fields, Form } from '../form.js';
+import { reportHref } from '../links.js';
 import { Pages } from '../pages.js';
-import { MAX_CARDS_SHOWN, reportPage, reportPath } from './report.page.js';
+import { MAX_CARDS_SHOWN, reportPage } from './report.page.js';
 import { submitPage } from './submit.page.js';
 
 @Controller()
@@ -37,7 +38,7 @@ export class SubmitPageController {
         intent === 'check' || card !== undefined
           ? await this.validateAgent.run({ input: { target, card }, caller })
           : await this.submitTarget.run({ input: { target }, caller });
-      this.pages.redirect(response, reportPath(submission));
+      this.pages.redirect(response, reportHref(submission));
     };
     return this.pages.orRetry(response, answer, (problem) => submitPage(fields, problem));
   }

@@ -1,37 +1,10 @@
 import type { Problem } from '@app/problem';
-import { refusal, section } from '../components/blocks.js';
+import { section } from '../components/blocks.js';
+import { cardForm, targetForm } from '../components/forms.js';
+import { refusal } from '../components/problem.js';
 import type { Fields } from '../form.js';
-import { type Html, html } from '../html.js';
+import { html } from '../html.js';
 import type { Page } from '../layout.js';
-
-const PLACEHOLDER = '{ "name": "…", "supportedInterfaces": […], "skills": […] }';
-
-export const targetForm = (target = ''): Html =>
-  html`<form method="post" action="/submit">
-    <label for="target">Domain or URL</label>
-    <div class="fields">
-      <input
-        id="target"
-        name="target"
-        value="${target}"
-        placeholder="example.com"
-        required
-        inputmode="url"
-        autocapitalize="none"
-        spellcheck="false"
-      />
-      <button class="primary" name="intent" value="list">Check and list</button>
-      <button name="intent" value="check">Only check</button>
-    </div>
-  </form>`;
-
-export const cardForm = (card = ''): Html =>
-  html`<form method="post" action="/submit">
-    <label for="card">Agent Card, as JSON</label>
-    <textarea id="card" name="card" rows="9" placeholder="${PLACEHOLDER}" required spellcheck="false">
-${card}</textarea>
-    <p><button>Check this card</button></p>
-  </form>`;
 
 export function submitPage({ target, card }: Fields, problem?: Problem): Page {
   return {

@@ -1,7 +1,9 @@
 import type { Problem } from '@app/problem';
+import { type Content, html } from '../html.js';
+import { message } from './text.js';
 
 /** A problem's own words are for a caller of the API. These are for a person at a browser. */
-export function adviceOf({ status, code, message: detail, fix }: Problem): { detail: string; fix: string } {
+export function explain({ status, code, message: detail, fix }: Problem): { detail: string; fix: string } {
   if (code === 'route-not-found')
     return {
       detail: 'No page has this address.',
@@ -14,4 +16,14 @@ export function adviceOf({ status, code, message: detail, fix }: Problem): { det
       'Try again, and when the browser asks, give your key as the password with any user name. ' +
       'On the machine that runs the registry, `rollcall token` prints the admin token.',
   };
+}
+
+/** Why a form was refused. */
+export function refusal(problem: Problem | undefined): Content {
+  if (!problem) return undefined;
+  const { detail, fix } = explain(problem);
+  return html`<div class="notice error" role="alert">
+    <p><strong>${message(detail)}</strong></p>
+    <p>${message(fix)}</p>
+  </div>`;
 }

@@ -1,10 +1,9 @@
-import { applyDecorators, createParamDecorator, type ExecutionContext } from '@nestjs/common';
+import { applyDecorators } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
 import type { z } from 'zod';
-import type { Call, OperationSpec } from '@app/operations';
+import type { OperationSpec } from '@app/operations';
 import type { Problem } from '@app/problem';
-import { Access, type AdmittedRequest } from '../http/access.guard.js';
-import { readJsonObject } from '../http/body.js';
+import { Access } from './access.guard.js';
 
 /** What the OpenAPI document cannot tell from a route's decorators and its operation. */
 export interface RouteNotes {
@@ -32,12 +31,3 @@ export const Served = Reflector.createDecorator<ServedOperation>();
 /** Declares that a route serves an operation, and so has its access rule and a place in the OpenAPI document. */
 export const Serves = ({ name, spec }: { name: string; spec: OperationSpec }, notes?: RouteNotes) =>
   applyDecorators(Access(spec.access), Served({ name, spec, ...notes }));
-
-/** The caller, and as input the request's query, JSON body and path parameters together. */
-export const RestCall = createParamDecorator(
-  async (_data: unknown, context: ExecutionContext): Promise<Call> => {
-    const request = context.switchToHttp().getRequest<AdmittedRequest>();
-    const body = request.method === 'POST' ? await readJsonObject(request) : undefined;
-    return { input: { ...request.query, ...body, ...request.params }, caller: request.caller };
-  },
-);

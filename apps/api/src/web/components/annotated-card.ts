@@ -1,5 +1,5 @@
 import { type Finding, shorten } from '@app/card';
-import { counted } from '../format.js';
+import { counted } from '@app/units';
 import { type Html, html, within } from '../html.js';
 import { cardLines } from './card-lines.js';
 import { mark } from './status.js';
@@ -10,15 +10,15 @@ const MAX_NOTES_ON_A_LINE = 12;
 /** Shown on each side of a finding, in a card that is too long to show whole. */
 const CONTEXT_LINES = 3;
 
-export interface ListingOptions {
-  /** Keeps apart the ids of several listings on a page. */
+export interface AnnotationOptions {
+  /** Keeps apart the ids of several cards on a page. */
   name: string;
   maxBytes: number;
   /** Of a longer card, only the lines around its findings are shown. */
   maxWholeLines?: number;
 }
 
-export interface CardListing {
+export interface AnnotatedCard {
   markup: Html;
   isWhole: boolean;
   /** The fragment that leads to each finding that is shown. */
@@ -30,10 +30,10 @@ export const noteId = (name: string, findings: Finding[], finding: Finding): str
   `${name}-${findings.indexOf(finding) + 1}`;
 
 /** A card with line numbers, and each finding under its line. */
-export function cardListing(text: string, findings: Finding[], options: ListingOptions): CardListing {
+export function annotatedCard(text: string, findings: Finding[], options: AnnotationOptions): AnnotatedCard {
   const { name, maxBytes, maxWholeLines = Infinity } = options;
-  const { lines, places } = cardLines(text, findings);
-  const notes = Map.groupBy(places.keys(), (finding) => places.get(finding)!);
+  const { lines, positions } = cardLines(text, findings);
+  const notes = Map.groupBy(positions.keys(), (finding) => positions.get(finding)!.line);
   const idOf = (finding: Finding) => noteId(name, findings, finding);
 
   const list = (numbers: number[]) => {
@@ -52,9 +52,9 @@ export function cardListing(text: string, findings: Finding[], options: ListingO
   const { items, end } = isWhole
     ? whole
     : list(notes.size > 0 ? around(notes.keys(), all) : all.slice(0, maxWholeLines));
-  const shown = [...places].filter(([, number]) => number <= end);
+  const shown = [...positions].filter(([, position]) => position.line <= end);
   return {
-    markup: html`<ol class="listing">
+    markup: html`<ol class="card-text">
       ${items}${end < lines.length && skipped(lines.length - end, lines.length)}
     </ol>`,
     isWhole,
@@ -77,7 +77,7 @@ function line(text: string, findings: Finding[] | undefined, idOf: (finding: Fin
   const shown = shorten(text, MAX_LINE_LENGTH);
   if (!findings) return html`<li>${shown}</li>`;
   const notes = findings.slice(0, MAX_NOTES_ON_A_LINE).map((finding) => note(finding, idOf(finding)));
-  // White space shows in a listing, so the formatter must add none.
+  // White space shows here, so the formatter must add none.
   // prettier-ignore
   return html`<li class="noted ${findings[0]!.severity}">${shown}${notes}</li>`;
 }

@@ -10,7 +10,7 @@ import {
 import { type A2ARequestHandler, JsonRpcTransportHandler, ServerCallContext } from '@a2a-js/sdk/server';
 import { z } from 'zod';
 import { oneLine, quote } from '@app/card';
-import { rpcIdSchema, rpcRequestSchema } from '../http/json-rpc.js';
+import { rpcError, rpcIdSchema, rpcRequestSchema } from '../http/json-rpc.js';
 import { VERSIONS } from './version.js';
 
 const { PARSE_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND, INVALID_PARAMS, INTERNAL_ERROR } = A2A_ERROR_CODE;
@@ -66,7 +66,7 @@ export async function respond(
     const message = `The body is not JSON: ${(error as SyntaxError).message}.`;
     if (!contentType || MEANT_AS_JSON.test(contentType)) return failure(null, PARSE_ERROR, message);
     const refusal = new ContentTypeNotSupportedError(`${oneLine(message, 400)} Send application/json.`);
-    return { jsonrpc: '2.0', id: null, error: toJsonRpcError(refusal) };
+    return rpcError(null, toJsonRpcError(refusal));
   }
 
   const envelope = rpcRequestSchema.safeParse(json);
@@ -84,7 +84,7 @@ export async function respond(
   const dialect = DIALECTS.get(version);
   if (!dialect) {
     const message = `A2A ${quote(version)} is not spoken here. Set A2A-Version to ${VERSIONS.join(' or ')}.`;
-    return { jsonrpc: '2.0', id, error: toJsonRpcError(new VersionNotSupportedError(message)) };
+    return rpcError(id, toJsonRpcError(new VersionNotSupportedError(message)));
   }
   if (!dialect.has(method)) {
     const other = VERSIONS.find((candidate) => DIALECTS.get(candidate)?.has(method));
@@ -111,7 +111,7 @@ export async function respond(
 }
 
 function failure(id: z.output<typeof rpcIdSchema>, code: number, message: string) {
-  return { jsonrpc: '2.0', id, error: { code, message: oneLine(message, 500) } };
+  return rpcError(id, { code, message: oneLine(message, 500) });
 }
 
 function firstIssue(root: string, { issues: [issue] }: z.ZodError): string {

@@ -10,7 +10,7 @@ import { host, list } from '../parameters.js';
 const SECRET = /^whsec_(?:[A-Za-z\d+/]{4}){8,21}(?:[A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$/;
 
 @Injectable()
-export class AddWebhook extends operation({
+export class CreateWebhook extends operation({
   summary: 'Have events from now on posted to a URL',
   access: 'webhooks-or-owner',
   audit: true,
@@ -36,7 +36,7 @@ export class AddWebhook extends operation({
     super();
   }
 
-  protected handle(input: InputOf<typeof AddWebhook>, caller: Caller) {
+  protected handle(input: InputOf<typeof CreateWebhook>, caller: Caller) {
     const { actor, owner } = caller;
     const host = input.host ?? owner?.host;
     if (host !== undefined) caller.requireOver(host, 'webhooks');

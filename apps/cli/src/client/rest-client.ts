@@ -1,7 +1,7 @@
 import { Failure } from '#launcher/failure.js';
 import type { ProblemDocument } from '@app/problem';
-import { EXIT, exitCodeOf } from './exit-code.js';
-import { inertText } from './terminal/inert.js';
+import { EXIT, exitCodeOf } from '../exit-code.js';
+import { inertText } from '../terminal/inert.js';
 
 /** Longer than the minute for which a registry holds a reply back. */
 const TIMEOUT_MS = 75_000;
