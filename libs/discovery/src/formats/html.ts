@@ -26,7 +26,8 @@ function forEachTag(html: string, visit: (tag: string, attributes: Attributes) =
   const ignore = () => {};
 
   const tokenizer = new Tokenizer(
-    {},
+    // Or the `<title/>` of an inline SVG would hide the rest of the page.
+    { recognizeSelfClosing: true },
     {
       onopentagname: (start, end) => ([tag, attributes] = [html.slice(start, end).toLowerCase(), {}]),
       onattribname: (start, end) => ([name, value] = [html.slice(start, end).toLowerCase(), '']),

@@ -1,5 +1,7 @@
 import markdownIt, { type Env } from 'markdown-it';
+import { type Clue, withClues } from './clues.js';
 import { kindByName, type Link, resolve } from './link.js';
+import { bareMentions, type Mention } from './prose.js';
 
 /** Without emphasis, which would take the underscores out of a bare URL. */
 const markdown = markdownIt('zero').enable(['link', 'reference', 'backticks', 'escape', 'entity']);
@@ -11,28 +13,12 @@ const MAX_PARSED_CHARACTERS = 256 * 1024;
 /** Far more than a file of real links has room for. Each costs a parse as a URL. */
 const MAX_MENTIONS = 50_000;
 /** A page about the protocol says "A2A" beside most of its links. */
-const MAX_LOOSE_GUESSES = 20;
+const MAX_GUESSES: Record<Clue, number> = { card: Infinity, a2a: 20, 'under-a2a': 20 };
 
 const RELEVANT = /agent|a2a|ard\.json|catalog|skill|llms/i;
-const SAYS_CARD = /agent[-_ ]?card/i;
-const SAYS_A2A = /\ba2a\b|agent[- ]?(?:2|to)[- ]?agent/i;
-const INTRODUCES = /^#|:$/;
 const DEFINITION = /^\[[^\]]+\]:/;
 const BASE_URL = /^Base URL:\s*(https?:\/\/\S{1,2048})$/i;
-
-const WORD = /[^\s"'`<>()[\]|*，。、（）「」：]+/g;
-const PUNCTUATION = '.,;:!?';
-const SCHEME = /https?:\/\//i;
-const HOST_FIRST = /^[a-z\d][a-z\d-]*\.[a-z\d.:-]+\//i;
-const OWN_ORIGIN = /^\$?\{{1,2}\w+\}{1,2}(?=\/)/;
 const NOT_JSON = /\.(?:mdx?|html?|txt|pdf|png|jpe?g|gif|svg|xml|ya?ml|zip|gz|py|[jt]s|go|proto)$/i;
-
-/** Something in a line that may be an address. */
-interface Mention {
-  reference: string;
-  /** Whether it is a link or a whole URL, and not just a path or file name in prose. */
-  explicit: boolean;
-}
 
 /**
  * The links of an llms.txt or SKILL.md file that may lead to cards. Nothing marks such a link, so its file name
@@ -48,13 +34,10 @@ export function markdownLinks(text: string, url: string, maxLinks = Infinity): L
   const mentionsIn = mentionReader(lines);
 
   const links = new Map<string, Link>();
-  let looseGuesses = 0;
+  const guessesLeft = { ...MAX_GUESSES };
   let mentionsLeft = MAX_MENTIONS;
-  let isIntroduced = false;
-  for (const line of lines) {
-    const saysCard = SAYS_CARD.test(line);
-    const saysA2a = SAYS_A2A.test(line);
-    const mentions = isIntroduced || RELEVANT.test(line) ? mentionsIn(line) : [];
+  for (const [line, clue] of withClues(lines)) {
+    const mentions = clue || RELEVANT.test(line) ? mentionsIn(line) : [];
     for (const { reference, explicit } of mentions) {
       if (links.size >= maxLinks || mentionsLeft-- === 0) return [...links.values()];
       const target = resolve(reference, base);
@@ -63,11 +46,10 @@ export function markdownLinks(text: string, url: string, maxLinks = Infinity): L
       if (kind) links.set(target.href, { kind, url: target.href, guess: !explicit });
       else if (links.has(target.href) || NOT_JSON.test(target.pathname)) continue;
       else if (!explicit && !reference.startsWith('/')) continue;
-      else if (saysCard || isIntroduced || (saysA2a && looseGuesses++ < MAX_LOOSE_GUESSES)) {
+      else if (clue && guessesLeft[clue]-- > 0) {
         links.set(target.href, { kind: 'card', url: target.href, guess: true });
       }
     }
-    isIntroduced = saysCard && INTRODUCES.test(line);
   }
   return [...links.values()];
 }
@@ -104,15 +86,3 @@ function* parsedMentions(line: string, env: Env): Iterable<Mention> {
 
 /** The parser escapes them, which would disguise a template. */
 const decodeBraces = (href: string) => href.replaceAll('%7B', '{');
-
-function* bareMentions(text: string): Iterable<Mention> {
-  for (const [match] of text.matchAll(WORD)) {
-    let end = match.length;
-    while (end > 0 && PUNCTUATION.includes(match.charAt(end - 1))) end -= 1;
-    const word = match.slice(0, end);
-    const schemeAt = word.search(SCHEME);
-    if (schemeAt >= 0) yield { reference: word.slice(schemeAt), explicit: true };
-    else if (HOST_FIRST.test(word)) yield { reference: `https://${word}`, explicit: false };
-    else if (/[/.]\w/.test(word)) yield { reference: word.replace(OWN_ORIGIN, ''), explicit: false };
-  }
-}
