@@ -69,6 +69,19 @@ it("lends a stranger's card neither the credentials nor a probe made with them",
   expect(JSON.stringify(stranger.requests)).not.toContain(KEY);
 });
 
+it('reads a source with the credentials, which follow no redirect out of their prefix', async () => {
+  const elsewhere = await startSite({ '/list': reply(200, gateway.url(`/agents/a0${CARD_PATH}`)) });
+  gateway.routes['/agents/list'] = redirect(307, elsewhere.url('/list'));
+  const source = { url: gateway.url('/agents/list') };
+  const { id } = (await registry.post('/v1/sources', source, { token: ADMIN_TOKEN })).body;
+  await eventually(async () => {
+    const { body } = await registry.get(`/v1/sources/${id}`, { token: ADMIN_TOKEN });
+    expect(body).toMatchObject({ lastRead: { outcome: 'complete', total: 1 } });
+  });
+  expect(gateway.requests.find(({ path }) => path === '/agents/list').headers['x-key']).toBe(KEY);
+  expect(JSON.stringify(elsewhere.requests)).not.toContain(KEY);
+});
+
 it('stores the credentials in no table', async () => {
   const tables = await registry.sql(`
     SELECT format('%I.%I', schemaname, tablename) AS name FROM pg_tables

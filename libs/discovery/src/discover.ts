@@ -13,7 +13,7 @@ import { Walk, type WalkOptions } from './walk.js';
 /** Failures that may mean no more than that the site uses the other scheme. */
 const SILENCES = new Set<MissReason>(['tls-failed', 'connection-broken', 'address-refused', 'url-invalid']);
 
-export interface DiscoveryOptions extends WalkOptions {
+interface DiscoveryOptions extends WalkOptions {
   /** The innermost zone that the target may be in. */
   reach: Zone;
   /** Take the target for a card's own URL, and look nowhere else. */
@@ -25,8 +25,6 @@ export interface Discovery {
   /** About the site, and about documents that cannot be listed. */
   findings: Finding[];
   fetches: FetchRecord[];
-  /** Whether a limit, a pause or an unreadable document may have hidden cards. */
-  partial: boolean;
   /** Whether the last request got no answer, as it would if our own network had failed meanwhile. */
   endsInSilence: boolean;
   /** Set when the site asked us to come back later and no card could be read. */
@@ -67,8 +65,8 @@ export async function discover(
   await options.onReading({ sighting, missedUrls: reader.missedUrls(), reader, isOwn: true, foreign: false });
   await walk.finish(sighting?.hit);
 
-  const { findings, partial } = walk.notes;
-  const report = { fetches: trail.fetches, partial, endsInSilence: trail.endsInSilence };
+  const { findings } = walk.notes;
+  const report = { fetches: trail.fetches, endsInSilence: trail.endsInSilence };
   if (sighting || walk.found > 0) {
     return { ...report, findings: [...explain(faultsAmong(misses, approach.url)), ...findings] };
   }

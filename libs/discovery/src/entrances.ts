@@ -1,9 +1,10 @@
-import { type Reply, siteOf } from '@app/egress';
+import type { Reply } from '@app/egress';
 import type { CardReader } from './card-reader.js';
 import { kindByName } from './formats/link.js';
 import { isInline } from './inline-url.js';
 import { baseOf, type Sighting } from './own-card.js';
 import type { DocumentKind, DocumentLink } from './pointers.js';
+import { siteAt } from './site-at.js';
 import { CARD_PATH, MANIFEST_PATHS, splitWellKnown } from './well-known.js';
 
 const SITE_PATHS: [DocumentKind, string][] = [
@@ -77,8 +78,8 @@ export function movedHome(url: string, reader: CardReader): string | undefined {
   const own = new URL(url);
   const answer = own.pathname === '/' ? reader.servedAt(url) : undefined;
   if (!answer?.ok) return undefined;
-  const { origin, hostname } = new URL(answer.url);
-  if (origin === own.origin || siteOf(hostname) !== siteOf(own.hostname)) return undefined;
+  const { origin } = new URL(answer.url);
+  if (origin === own.origin || siteAt(origin) !== siteAt(url)) return undefined;
   const card = reader.servedAt(own.origin + CARD_PATH);
   return card?.ok && card.hops.some(({ to }) => to === origin + CARD_PATH) ? undefined : `${origin}/`;
 }

@@ -64,14 +64,14 @@ export class Frontier {
     const { heldBytes, deadLeadsPerSite } = this.limits;
     const what = kind === 'card' ? 'cards' : 'documents';
     if (this.held[what] >= heldBytes) {
-      this.notes.leaveOut(
+      this.notes.tell(
         'discovery-size-limit',
         `The ${what} that were read come to over ${count(heldBytes)} bytes.`,
       );
       return false;
     }
     if ((this.deadLeads.get(site) ?? 0) < deadLeadsPerSite) return true;
-    this.notes.leaveOut(
+    this.notes.tell(
       'discovery-link-limit',
       `Most links to ${site} lead nowhere, so the rest are not followed.`,
     );
@@ -82,7 +82,7 @@ export class Frontier {
     const { linksPerDocument } = this.limits;
     if (links.length > linksPerDocument) {
       const message = `Only the first ${count(linksPerDocument)} of the document's links are followed.`;
-      this.notes.leaveOut('discovery-link-limit', message, referrer.foundBy.from);
+      this.notes.tell('discovery-link-limit', message, referrer.foundBy.from);
     }
     return links.slice(0, linksPerDocument).flatMap((link) => this.admitOne(link, referrer) ?? []);
   }
@@ -96,7 +96,7 @@ export class Frontier {
 
     const excess = this.excessOf(lead, target.host);
     if (excess) {
-      this.notes.leaveOut(...excess);
+      this.notes.tell(...excess);
       return undefined;
     }
     this.markSeen(lead, lead.reach);

@@ -2,6 +2,7 @@ import { siteOf } from '@app/egress';
 import type { Provenance } from './document.js';
 import type { Link } from './formats/link.js';
 import type { Sighting } from './own-card.js';
+import { siteAt } from './site-at.js';
 import { agentKey } from './well-known.js';
 
 const URN = /^urn:air:([a-z\d.-]{1,253}):[\w.:-]{1,255}$/i;
@@ -14,7 +15,7 @@ const publisherOf = (identifier = '') => URN.exec(identifier)?.[1]?.toLowerCase(
  */
 export function provenanceAt(cardUrl: string, { identifier, ...foundBy }: Provenance): Provenance {
   const publisher = publisherOf(identifier);
-  const isOwn = publisher !== undefined && siteOf(publisher) === siteOf(new URL(cardUrl).hostname);
+  const isOwn = publisher !== undefined && siteOf(publisher) === siteAt(cardUrl);
   return { ...foundBy, from: foundBy.from.replace(/\?[^#]*/, ''), ...(isOwn && { identifier }) };
 }
 
@@ -30,8 +31,7 @@ export class Identifiers {
       if (kind !== 'card' || !publisher || !host.endsWith(`.${publisher}`)) continue;
       // Nor may a manifest name another's agent, or claim a public suffix.
       const site = siteOf(publisher);
-      if (siteOf(host.slice(1)) === site && siteOf(new URL(url).hostname) === site)
-        this.byCard.set(agentKey(url), identifier);
+      if (siteAt(manifestUrl) === site && siteAt(url) === site) this.byCard.set(agentKey(url), identifier);
     }
   }
 

@@ -13,6 +13,7 @@ import { isSameCard } from './needless-query.js';
 import { Notes } from './notes.js';
 import { linkedCard, type Sighting } from './own-card.js';
 import { type DocumentLink, type Pointers, readPointers } from './pointers.js';
+import { siteAt } from './site-at.js';
 
 const CARDS_AT_ONCE = 8;
 const DOCUMENTS_AT_ONCE = 4;
@@ -83,10 +84,7 @@ export class Walk {
     for (const entrance of entrances) this.frontier.markSeen(entrance, fetcher.reach);
 
     for (const { served, ...link } of entrances) {
-      if (link.guess && fetcher.trail.obstacle(link.url, fetcher.reach)) {
-        this.notes.partial = true;
-        break;
-      }
+      if (link.guess && fetcher.trail.obstacle(link.url, fetcher.reach)) break;
       const foundBy = { hook: link.guess ? 'well-known' : 'direct', from: this.targetUrl };
       const read = await readPointers(fetcher, { ...link, served }, this.options.limits.linksPerDocument);
       this.take({ ...link, site: this.site, reach: fetcher.reach, depth: 0, foundBy }, read);
@@ -149,7 +147,7 @@ export class Walk {
   }
 
   private isOwn(url: string): boolean {
-    return siteOf(new URL(url).hostname) === this.site;
+    return siteAt(url) === this.site;
   }
 
   private async withoutSkipped(cards: Lead[]): Promise<Lead[]> {

@@ -3,4 +3,4 @@ export type { CardLoss, CheckedDocument, Evidence, Observation, Report, Subject 
 export { cardReasons, inspectRules } from './card-failure.js';
 export { inspectCard } from './inspect-card.js';
 export { Inspector } from './inspector.js';
-export type { InspectOptions, RecheckOptions } from './inspector.js';
+export type { InspectOptions } from './inspector.js';

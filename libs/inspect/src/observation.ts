@@ -53,8 +53,6 @@ export interface Report<S extends Subject = Subject> {
   /** About the site, and about documents that cannot be listed. */
   findings: Finding[];
   fetches: FetchRecord[];
-  /** Set when a limit, a pause or an unreadable document may have hidden cards. */
-  partial?: boolean;
   /** Set when the site asked us to come back later and no card could be read, or with `metOwnOutage`. */
   retryAfterMs?: number;
   /** Set when our own network failed during a crawl in the routine lane. */

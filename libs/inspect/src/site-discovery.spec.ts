@@ -103,8 +103,8 @@ describe('from a bare domain', () => {
     ],
   ])('a card is found through %s', async (_name, hook, via, from, routes) => {
     const site = await startHost({ '/m': toBilling, ...routes });
-    const { checks, findings, partial } = await inspect(`${site.host}:${site.port}`);
-    expect({ findings, partial }).toEqual({ findings: [], partial: false });
+    const { checks, findings } = await inspect(`${site.host}:${site.port}`);
+    expect(findings).toEqual([]);
     expect(checks).toMatchObject([
       {
         observation: {
@@ -175,7 +175,7 @@ describe('from a bare domain', () => {
   ])('a site that %s costs ten requests on one connection', async (_how, handler, rule) => {
     const site = await startSite({ '*': handler });
     const connections = countConnections(site);
-    expect(await inspect(site.origin)).toMatchObject({ rules: [rule], partial: false });
+    expect(await inspect(site.origin)).toMatchObject({ rules: [rule] });
     expect([site.requests.length, connections.count]).toEqual([10, 1]);
   });
 
@@ -186,7 +186,6 @@ describe('from a bare domain', () => {
     });
     expect(await inspect(site.origin, { patienceMs: 0 })).toMatchObject({
       names: ['Inline'],
-      partial: true,
       rules: ['card-read-deferred'],
     });
     expect(pathsAsked(site).at(-1)).toBe('/llms.txt');
@@ -207,7 +206,6 @@ describe('from a bare domain', () => {
     });
     expect(await inspect(site.origin)).toMatchObject({
       names: ['Billing'],
-      partial: true,
       findings: [{ rule: 'document-unreadable' }, { rule: 'card-not-found', url: site.url('/nowhere') }],
     });
   });
@@ -349,7 +347,7 @@ describe('limits', () => {
     const report = await setUp({ limits: { hostsPerSite: 50 } }).inspect(
       `http://acme.example:${site.port}/m`,
     );
-    expect(report).toMatchObject({ partial: true, rules: expect.arrayContaining([rule]) });
+    expect(report).toMatchObject({ rules: expect.arrayContaining([rule]) });
     expect(new Set(site.requests.map(({ headers }) => headers.host)).size).toBe(hosts);
   });
 
@@ -359,7 +357,7 @@ describe('limits', () => {
     [{ heldBytes: 1 }, 'discovery-size-limit', 8],
   ])('of %j are told', async (limits, rule, count) => {
     const report = await setUp({ limits }).inspect((await manyCards(30)).origin);
-    expect(report).toMatchObject({ partial: true, rules: [rule] });
+    expect(report).toMatchObject({ rules: [rule] });
     expect(report.names.length).toBeGreaterThan(0);
     expect(report.names.length).toBeLessThanOrEqual(count);
   });

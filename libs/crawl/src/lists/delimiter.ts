@@ -2,6 +2,8 @@ import Papa from 'papaparse';
 import { bare, looksLikeTarget, withoutComment } from './cell.js';
 
 const DELIMITERS = ['\t', ';', ',', '|'];
+/** As many as a spreadsheet has columns. Each costs several matches. */
+const MAX_CELLS = 16_384;
 
 interface Split {
   cells: string[];
@@ -14,11 +16,11 @@ interface Split {
 export function split(text: string, delimiter: string | undefined): Split {
   const trim = (cell: string) => cell.trim();
   if (delimiter === undefined) return { cells: [trim(text)] };
-  if (!text.includes('"')) return { cells: text.split(delimiter).map(trim) };
+  if (!text.includes('"')) return { cells: text.split(delimiter, MAX_CELLS).map(trim) };
   // Lines are parted already, so no CR is left, and an LF is inside a cell.
   const { data, errors } = Papa.parse<string[]>(text, { delimiter, newline: '\r' });
   const broken = errors.some(({ code }) => code === 'InvalidQuotes');
-  return { cells: (data[0] ?? []).map(trim), open: errors.length > 0 && !broken, broken };
+  return { cells: (data[0] ?? []).slice(0, MAX_CELLS).map(trim), open: errors.length > 0 && !broken, broken };
 }
 
 /** The one that parts most lines, if it parts more than have a target alone. None for plain lines. */

@@ -46,6 +46,10 @@ it.each([
   expect(await read(source, (url) => served[url])).toEqual({ targets: [target], zone });
 });
 
+it('says where credentials go when a source asks for them', async () => {
+  expect((await read({}, () => ({ status: 401 }))).doubt).toContain('ROLLCALL_POLICY_FILE');
+});
+
 describe('a manifest', () => {
   const readManifest = (entries, reply) =>
     read({ kind: 'manifest' }, () => ({ document: { entries }, ...reply }));

@@ -1,6 +1,5 @@
 import { buffer } from 'node:stream/consumers';
-import { locate, MAX_MANIFEST_BYTES, parseManifest, readEntries } from '@app/discovery';
-import { siteOf } from '@app/egress';
+import { locate, MAX_MANIFEST_BYTES, parseManifest, readEntries, siteAt } from '@app/discovery';
 import { readList } from '../lists/any-list.js';
 import type { Entry } from '../lists/entry.js';
 import { valueAt } from '../lists/json-list.js';
@@ -90,8 +89,6 @@ async function* manifest({ url, authoritative }: SourceSettings, reading: Readin
     if (read.isCutShort) reading.doubt ??= `Only a part of ${each} could be read.`;
   }
 }
-
-const siteAt = (url: string) => siteOf(new URL(url).hostname);
 
 /** Its `url` is the one that its inline cards are listed under, which a temporary redirect does not change. */
 async function manifestAt(url: string, reading: Reading) {

@@ -42,6 +42,10 @@ export class Reading {
     if (!reply.ok && reply.reason === 'address-refused') throw new OutOfReach(reply.detail);
     if (!reply.ok)
       throw new ReadFailure(reply.detail, reply.reason === 'deferred' ? reply.retryAfterMs : undefined);
+    if (reply.status === 401 || reply.status === 403)
+      throw new ReadFailure(
+        `${url} answered ${reply.status}. Credentials for it go in ROLLCALL_POLICY_FILE.`,
+      );
     if (reply.status !== 200) throw new ReadFailure(`${url} answered ${reply.status}.`);
     if (isWithinReach(reply.zone, this.zone)) this.zone = reply.zone;
     return reply;

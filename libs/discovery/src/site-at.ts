@@ -1,0 +1,3 @@
+import { siteOf } from '@app/egress';
+
+export const siteAt = (url: string): string => siteOf(new URL(url).hostname);
