@@ -119,6 +119,12 @@ it.each([
     expect(agents).toEqual([]);
     expect(findings.map(({ rule }) => rule)).toContainEqual(expect.stringMatching(/stays-removed|blocked/));
   }
+
+  const stranger = await startAgent();
+  const id = await list(stranger.origin);
+  stranger.routes[CARD_PATH] = redirect(301, site.url('/.well-known/Agent-Card.json'));
+  await registry.recheck(id);
+  expect(await registry.agent(id)).toMatchObject({ host: stranger.host, health: { reason: 'card-refused' } });
 });
 
 it('does nothing through an alias to the agent that it points to', async () => {

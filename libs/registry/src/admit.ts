@@ -34,7 +34,8 @@ export function admit(check: Check, circumstances: Circumstances, admission: Adm
   const refuse = (refusal: Finding) => ({ ...setAside(agent, refusal, observation, circumstances), refusal });
   const block = admission.blockOn(document);
   if (block) return refuse(block);
-  if (!agent && admission.repeatsTakedown(document)) return refuse(staysRemoved());
+  const isNewToHost = !circumstances.occupant && agent?.listing.host !== new URL(document.cardUrl).hostname;
+  if (isNewToHost && admission.repeatsTakedown(document)) return refuse(staysRemoved());
 
   const change = reconcile(observation, { ...circumstances, ownerVerified: admission.isOwned(document) });
   if (change.agentId === undefined) return { ...change, refusal: staysRemoved() };
