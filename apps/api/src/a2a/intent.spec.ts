@@ -1,5 +1,6 @@
 import { Part } from '@a2a-js/sdk';
 import { expect, test } from '@jest/globals';
+import { MAX_CARD_VALUES } from '@app/card';
 import { intentOf } from './intent.js';
 
 const intent = (...parts) =>
@@ -58,6 +59,11 @@ test('the JSON of a data part may be sent as text', () => {
     skill: 'get-agent',
     parameters: { id: 'a' },
   });
+});
+
+test('text with more JSON values than a card may hold is not parsed', () => {
+  const q = JSON.stringify({ skill: 'validate-agent', card: Array(MAX_CARD_VALUES).fill(1) });
+  expect(intent(q).skill).toBe('find-agents');
 });
 
 test('any other skill is the search filter', () => {
