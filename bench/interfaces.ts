@@ -1,11 +1,11 @@
 // What a search costs through A2A, MCP and ARD, over what the same search costs through REST.
-// Arguments: the number of agents (10,000) and of rounds (11).
+// Arguments: the number of agents (10,000) and of rounds (5).
 import { Client } from 'undici';
 import { figure, heading, startProduct } from './support/index.js';
 import { seedAgents } from './support/seed-agents.js';
 import { readToolE } from './support/synthetic-cards.js';
 
-const [agents = 10_000, rounds = 11] = process.argv.slice(2).map(Number);
+const [agents = 10_000, rounds = 5] = process.argv.slice(2).map(Number);
 const SEARCHES_PER_ROUND = 200;
 const WARM_UP_ROUNDS = 3;
 const limit = 20;
@@ -102,6 +102,12 @@ for (let done = 0; done < WARM_UP_ROUNDS + rounds; done += 1) {
   taken.push(costs);
 }
 await client.close();
+
+// Past its allowance for a minute a replica keeps no tasks, and A2A would look cheaper than it is.
+const [{ kept }] = await product.sql('SELECT count(*)::int AS kept FROM recent_task');
+const ways = Object.keys(INTERFACES).filter((name) => name.startsWith('A2A')).length;
+if (kept < taken.length * ways * queries.length)
+  throw new Error('Some tasks were not kept. Ask for fewer rounds.');
 
 const median = (of) =>
   taken
