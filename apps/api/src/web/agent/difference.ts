@@ -15,9 +15,12 @@ export function wholeValue(text: string): Content {
   return html`<b>${phrase(value.name)}</b> ${phrase(value.description, MAX_CHARS)}`;
 }
 
+/** Each with the white space character that ends it. */
+const wordsOf = (text: string): string[] => text.match(/\S*\s|\S+/g) ?? [];
+
 /** One side of a changed value, with the words that differ from the other side marked, and kept in view. */
 export function changedValue(text: string, other: string): Content {
-  const [words, others] = [text.split(/(?<=\s)/), other.split(/(?<=\s)/)];
+  const [words, others] = [wordsOf(text), wordsOf(other)];
   const most = Math.min(words.length, others.length);
   let [start, end] = [0, 0];
   while (start < most && words[start] === others[start]) start++;
