@@ -9,6 +9,9 @@ import { CARD_PATH, json, reply, stopSites } from '../support/site.js';
 const JAPANESE = { description: '荷物の現在地と到着予定をお知らせします。' };
 const API_KEY = { securitySchemes: { key: { apiKeySecurityScheme: { location: 'header', name: 'x-key' } } } };
 
+const flows = { clientCredentials: { tokenUrl: 'https://login.example/token', scopes: { read: 'Reads.' } } };
+const OAUTH = { securitySchemes: { login: { oauth2SecurityScheme: { flows } } } };
+
 async function keyPair(kid, alg = 'ES256') {
   const { privateKey, publicKey } = await generateKeyPair(alg);
   return { privateKey, header: { alg, kid, typ: 'JOSE' }, jwk: { ...(await exportJWK(publicKey)), kid } };
@@ -48,6 +51,11 @@ describe('a signed card is verified when it is', () => {
     [
       'signed by the JavaScript SDK',
       (url, header) => signWithSdk(card10(url, { ...JAPANESE, ...API_KEY }), header),
+      'over the sdk form',
+    ],
+    [
+      'signed with its token URL',
+      (url, header) => signWithSdk(card10(url, OAUTH), header),
       'over the sdk form',
     ],
     [
@@ -119,6 +127,11 @@ describe('a signed card is unverified, and stays listed, when it is', () => {
       [
         'given another endpoint in a field that the SDK does not sign',
         async (url, header) => ({ ...(await signWithSdk(card10(url), header)), url: `${url}/elsewhere` }),
+        'endpoints-unsigned',
+      ],
+      [
+        'given a token URL after it was signed',
+        async (url, header) => ({ ...(await signWithSdk(card10(url), header)), ...OAUTH }),
         'endpoints-unsigned',
       ],
       [

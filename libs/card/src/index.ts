@@ -1,6 +1,7 @@
 export { type ApiKeyPlace, apiKeyPlace } from './api-key.js';
 export { interfaceSchema, profileSchema, skillSchema } from './card.js';
 export type { AgentInterface, Card, CardRejection, InterfaceDeclaration, Profile, Skill } from './card.js';
+export { credentialUrls } from './credential-urls.js';
 export { type CardDiff, cardDiffSchema, diffCards } from './diff.js';
 export { bySeverity, defineRules, findingSchema } from './finding.js';
 export type { Finding, Rule, RuleSet } from './finding.js';

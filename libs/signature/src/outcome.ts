@@ -9,7 +9,8 @@ export const signatureReasons = {
   'own-key': { status: 'verified', meaning: 'The card is signed with a key that its own site serves.' },
   'endpoints-unsigned': {
     status: 'unverified',
-    meaning: 'The signature holds, but does not cover every endpoint of the card as an absolute URL.',
+    meaning:
+      'The signature holds, but does not cover every endpoint of the card as an absolute URL, or every URL of its security schemes.',
   },
   'signature-mismatch': {
     status: 'unverified',

@@ -1,6 +1,6 @@
 import { base64url, createLocalJWKSet, decodeProtectedHeader, flattenedVerify, type JWK } from 'jose';
 import { z } from 'zod';
-import { type AgentInterface, declaredInterfaces, type JsonObject, quote } from '@app/card';
+import { type AgentInterface, credentialUrls, declaredInterfaces, type JsonObject, quote } from '@app/card';
 import { outcome, type SignatureCheck } from './outcome.js';
 import { isEmpty, SIGNED_FORMS, type SignedForm } from './signed-forms.js';
 
@@ -84,11 +84,15 @@ export class SignedCard {
     return this.payloads.get(form) ?? '';
   }
 
-  /** The SDKs sign only the fields of 1.0, so a `url` added afterwards leaves their signatures valid. */
+  /** The SDKs sign only the fields of 1.0, and one leaves out the schemes, so a `url` or a token URL can be added afterwards. */
   private coversEndpoints(signed: JsonObject): boolean {
     const keyOf = ({ url, binding, tenant }: AgentInterface) => JSON.stringify([url, binding, tenant]);
     const covered = new Set(declaredInterfaces(signed).map(keyOf));
-    return this.shown.every((shown) => covered.has(keyOf(shown)));
+    const coveredUrls = new Set(credentialUrls(signed));
+    return (
+      this.shown.every((shown) => covered.has(keyOf(shown))) &&
+      credentialUrls(this.content).every((url) => coveredUrls.has(url))
+    );
   }
 
   private unsigned(signed: JsonObject): string {
