@@ -1,10 +1,9 @@
-import type { Reply } from '@app/egress';
+import { type Reply, siteAt } from '@app/egress';
 import type { CardReader } from './card-reader.js';
 import { kindByName } from './formats/link.js';
 import { isInline } from './inline-url.js';
 import { baseOf, type Sighting } from './own-card.js';
 import type { DocumentKind, DocumentLink } from './pointers.js';
-import { siteAt } from './site-at.js';
 import { CARD_PATH, MANIFEST_PATHS, splitWellKnown } from './well-known.js';
 
 const SITE_PATHS: [DocumentKind, string][] = [

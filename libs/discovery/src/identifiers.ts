@@ -1,8 +1,7 @@
-import { siteOf } from '@app/egress';
+import { siteAt, siteOf } from '@app/egress';
 import type { Provenance } from './document.js';
 import type { Link } from './formats/link.js';
 import type { Sighting } from './own-card.js';
-import { siteAt } from './site-at.js';
 import { agentKey } from './well-known.js';
 
 const URN = /^urn:air:([a-z\d.-]{1,253}):[\w.:-]{1,255}$/i;

@@ -15,7 +15,6 @@ export type { Reading } from './walk.js';
 export { isMeantAsCard, missOfFailure, retryAfterOf } from './miss.js';
 export type { Miss, MissReason } from './miss.js';
 export { discoveryRules } from './rules.js';
-export { siteAt } from './site-at.js';
 export { MAX_TARGET_LENGTH, parseTarget } from './target.js';
 export type { Target } from './target.js';
 export { agentKey, baseUrlOf, namesOf } from './well-known.js';

@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { siteOf, type Visit, type Zone } from '@app/egress';
+import { siteAt, siteOf, type Visit, type Zone } from '@app/egress';
 import type { Hit } from './attempt.js';
 import { CardReader } from './card-reader.js';
 import { Fetcher } from './fetcher.js';
@@ -13,7 +13,6 @@ import { isSameCard } from './needless-query.js';
 import { Notes } from './notes.js';
 import { linkedCard, type Sighting } from './own-card.js';
 import { type DocumentLink, type Pointers, readPointers } from './pointers.js';
-import { siteAt } from './site-at.js';
 
 const CARDS_AT_ONCE = 8;
 const DOCUMENTS_AT_ONCE = 4;

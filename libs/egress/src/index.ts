@@ -15,4 +15,12 @@ export type * from './exchange.js';
 export type { Credentials, EgressPolicy, HeaderSet } from './policy.js';
 export type { Resolver } from './resolver.js';
 export { PRODUCT_TOKEN } from './robots-rules.js';
-export { classifyHost, isInternalName, type RejectedUrl, siteOf, type VettedUrl, vetUrl } from './url.js';
+export {
+  classifyHost,
+  isInternalName,
+  type RejectedUrl,
+  siteAt,
+  siteOf,
+  type VettedUrl,
+  vetUrl,
+} from './url.js';

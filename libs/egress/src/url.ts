@@ -85,3 +85,5 @@ export function classifyHost(host: string): AddressClass | undefined {
 export function siteOf(host: string): string {
   return getDomain(host, { allowPrivateDomains: true, extractHostname: false }) ?? host;
 }
+
+export const siteAt = (url: string): string => siteOf(new URL(url).hostname);

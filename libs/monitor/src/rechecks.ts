@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Settings } from '@app/config';
 import { sql } from '@app/database';
-import { type Draw, Egress, siteOf } from '@app/egress';
+import { type Draw, Egress, siteAt } from '@app/egress';
 import { Inspector, type Observation } from '@app/inspect';
 import { isWorking, type Verdict } from '@app/probe';
 import type { Backlog } from '@app/queue';
@@ -82,5 +82,3 @@ export class Rechecks implements Backlog<LeasedAgent> {
     return this.lines.rejoin({ ...line, takesMs: (requests * line.gapMs) / LINE_SHARE, intervalMs });
   }
 }
-
-const siteAt = (url: string) => siteOf(new URL(url).hostname);

@@ -1,6 +1,6 @@
 import type { Profile } from '@app/card';
 import { baseUrlOf } from '@app/discovery';
-import { siteOf } from '@app/egress';
+import { siteAt } from '@app/egress';
 import type { Listing } from './listing.js';
 
 /** Of a site's agents under the quota, this share may be second-hand. */
@@ -50,4 +50,4 @@ function marksOf({ cardHash, profile: { name, interfaces } }: Placement): string
 const isAtRoot = ({ cardUrl }: Placement) => baseUrlOf(cardUrl) === `${new URL(cardUrl).origin}/`;
 
 const isServedElsewhere = ({ site, servedFrom }: Placement) =>
-  servedFrom !== null && siteOf(new URL(servedFrom).hostname) !== site;
+  servedFrom !== null && siteAt(servedFrom) !== site;

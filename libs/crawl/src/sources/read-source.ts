@@ -1,5 +1,6 @@
 import { buffer } from 'node:stream/consumers';
-import { locate, MAX_MANIFEST_BYTES, parseManifest, readEntries, siteAt } from '@app/discovery';
+import { locate, MAX_MANIFEST_BYTES, parseManifest, readEntries } from '@app/discovery';
+import { siteAt } from '@app/egress';
 import { readList } from '../lists/any-list.js';
 import type { Entry } from '../lists/entry.js';
 import { valueAt } from '../lists/json-list.js';
