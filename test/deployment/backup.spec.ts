@@ -1,3 +1,4 @@
+import { readFileSync, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, it } from '@jest/globals';
 import { findBinaries } from '../../apps/cli/src/postgres/binaries.js';
@@ -7,7 +8,12 @@ import { stopSites } from '../support/site.js';
 import { cleanUp, run, scratchFolder, start, stopAll } from './support/processes.js';
 import { shellBlocks, userEnv } from './support/shell.js';
 
-const [BACK_UP, RESTORE, MOVE] = shellBlocks('docs/running.md', 'Backing up');
+const NOTE_ARGUMENTS = ['pg_dump', 'pg_restore']
+  .map((program) => `${program}() { echo "$*" >> arguments; command ${program} "$@"; }\n`)
+  .join('');
+const [BACK_UP, RESTORE, MOVE] = shellBlocks('docs/running.md', 'Backing up').map(
+  (recipe) => NOTE_ARGUMENTS + recipe,
+);
 
 const cwd = scratchFolder();
 const env = userEnv({ PORT: '0', ROLLCALL_ALLOW_NETWORKS: '127.0.0.0/8' });
@@ -16,6 +22,7 @@ env.PATH += delimiter + findBinaries();
 const under = (settings) => ({ cwd, env: { ...env, ...settings } });
 const ask = async (settings, ...args) =>
   JSON.parse((await run('rollcall', [...args, '--json'], under(settings))).stdout);
+const argumentsGiven = () => readFileSync(join(cwd, 'arguments'), 'utf8');
 const idsOf = ({ items }) => items.map(({ id }) => id);
 
 /** Runs a recipe that ends by serving. */
@@ -32,7 +39,7 @@ beforeAll(async () => {
   [{ id: agentId }] = (await ask({}, 'submit', (await startAgent()).origin)).agents;
   ({ key } = await ask({}, 'keys', 'add', 'kept'));
   ({ nextCursor: cursor } = await ask({}, 'events'));
-  await run('bash', ['-ec', BACK_UP], under({}));
+  await run('bash', ['-ec', BACK_UP], under({ PGPASSWORD: 'of another server' }));
   await stopAll();
 });
 afterEach(stopAll);
@@ -48,17 +55,28 @@ async function carryOn(settings) {
 }
 
 it('restores a backup of a running registry into a new data folder', async () => {
-  const HOME = scratchFolder();
+  const HOME = join(scratchFolder(), 'R&D+é');
+  const folder = join(HOME, 'rollcall-restored');
   await serve(RESTORE, { HOME });
-  expect(await carryOn({ ROLLCALL_DATA_DIR: join(HOME, 'rollcall-restored') })).toEqual({
+  expect(statSync(join(folder, 'pgpass')).mode & 0o777).toBe(0o600);
+  expect(argumentsGiven()).not.toContain(readFileSync(join(folder, 'postgres-password'), 'utf8').trim());
+  expect(await carryOn({ ROLLCALL_DATA_DIR: folder })).toEqual({
     found: [agentId],
     feedGoesOn: true,
   });
 });
 
 it('moves the private database to another server', async () => {
-  const DATABASE_URL = await createDatabase({ migrated: false });
-  await serve(MOVE.replace(/postgres:\/\/\S+/, DATABASE_URL));
+  const server = new URL(await createDatabase({ migrated: false }));
+  const password = decodeURIComponent(server.password);
+  server.password = '';
+  await serve(MOVE.replace(/postgres:\/\/\S+ PGPASSWORD=\S+/, `${server} PGPASSWORD=$SECRET`), {
+    SECRET: password,
+  });
+  const passwordsGiven = argumentsGiven()
+    .match(/postgres:\S+/g)
+    .map((url) => new URL(url).password);
+  expect(new Set(passwordsGiven)).toEqual(new Set(['']));
   expect(await carryOn({})).toEqual({ found: [agentId], feedGoesOn: true });
   await expect(run('rollcall', ['database-url'], under({}))).rejects.toMatchObject({
     code: 3,

@@ -37,7 +37,7 @@ const token = command('token', 'print the admin token', {
   printLine(secret);
 });
 
-const databaseUrl = command('database-url', "print the private Postgres's address", {
+const databaseUrl = command('database-url', "print the private Postgres's address, for pg_dump and psql", {
   options: { '--wait': 'give one that is starting a minute to come up', ...DATA_DIR_OPTION },
   examples: ['database-url', 'database-url | xargs pg_dump --format=custom --file=rollcall.dump'],
 }).action(async (options: { wait?: true; dataDir?: string }) => {

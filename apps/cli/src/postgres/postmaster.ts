@@ -45,10 +45,10 @@ async function answersOn(cluster: Login, port: number): Promise<boolean> {
   }
 }
 
-/** The address of the server on this folder, if one is up. A crash leaves the file, so it is asked too. */
-export async function runningUrl(cluster: Login): Promise<string | undefined> {
+/** The port of the server on this folder, if one is up. A crash leaves the file, so it is asked too. */
+export async function runningPort(cluster: Login): Promise<number | undefined> {
   const { port, ready } = await readPidFile(cluster);
-  return ready && (await answersOn(cluster, port)) ? connectionUrl(cluster, port) : undefined;
+  return ready && (await answersOn(cluster, port)) ? port : undefined;
 }
 
 /**

@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure, say } from '#launcher/failure.js';
 import { EXIT } from '../exit-code.js';
-import { runningUrl } from '../postgres/postmaster.js';
+import { passfileUrl, writePassfile } from '../postgres/passfile.js';
+import { runningPort } from '../postgres/postmaster.js';
 import { type PrivatePostgres, startPrivatePostgres } from '../postgres/private-postgres.js';
 import { createDataFolder, ensureSecret, readSecret } from './data-folder.js';
 import { lockDataFolder } from './lock.js';
@@ -13,6 +14,7 @@ const WAIT_MS = 60_000;
 const POLL_MS = 100;
 
 const clusterIn = (dataDir: string) => join(dataDir, 'postgres');
+const passfileIn = (dataDir: string) => join(dataDir, 'pgpass');
 
 /** Starts the data folder's Postgres. The caller holds the folder's lock. */
 export function startDatabase(dataDir: string): Promise<PrivatePostgres> {
@@ -22,11 +24,9 @@ export function startDatabase(dataDir: string): Promise<PrivatePostgres> {
       `The database in ${folder} needs the file postgres-password beside it. Restore that file.`,
     );
   }
-  return startPrivatePostgres({
-    folder,
-    password: ensureSecret(dataDir, 'postgres-password'),
-    durable: true,
-  });
+  const password = ensureSecret(dataDir, 'postgres-password');
+  writePassfile(passfileIn(dataDir), password);
+  return startPrivatePostgres({ folder, password, durable: true });
 }
 
 /** Runs the private Postgres with nothing that migrates or writes to it, as restoring or moving it needs. */
@@ -45,8 +45,8 @@ export async function runningDatabaseUrl(dataDir: string, { wait }: { wait?: boo
   const deadline = Date.now() + (wait ? WAIT_MS : 0);
   for (;;) {
     const password = readSecret(dataDir, 'postgres-password');
-    const url = password && (await runningUrl({ folder: clusterIn(dataDir), password }));
-    if (url) return url;
+    const port = password && (await runningPort({ folder: clusterIn(dataDir), password }));
+    if (port) return passfileUrl(passfileIn(dataDir), port);
     if (Date.now() >= deadline) break;
     await sleep(POLL_MS);
   }
