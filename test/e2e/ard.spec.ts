@@ -21,7 +21,8 @@ const list = async (parameters) =>
   (await registry.get(`/ard/agents?${new URLSearchParams(parameters)}`)).body;
 const retrieve = (identifier, options) =>
   registry.get(`/ard/agents/${encodeURIComponent(identifier)}`, options);
-const addSource = (server, url) => server.post('/v1/sources', { url, kind: 'ard' }, { token: ADMIN_TOKEN });
+const addSource = (server, url, more) =>
+  server.post('/v1/sources', { url, kind: 'ard', ...more }, { token: ADMIN_TOKEN });
 const namesOf = (entries) => entries.map(({ displayName }) => displayName).sort();
 
 beforeAll(async () => {
@@ -192,7 +193,7 @@ it('asks for a key when the registry is private', async () => {
   );
 });
 
-it('lists the same agents in a second registry that takes it as a source, checks them itself, and refers back', async () => {
+it('lists the same agents in a second registry that takes it as a source, checks them itself, and refers back only if told to', async () => {
   const mirror = await startRegistry();
   const probesOf = ({ requests }) => requests.filter(({ method }) => method === 'POST').length;
   const probes = sites.map(probesOf);
@@ -205,10 +206,15 @@ it('lists the same agents in a second registry that takes it as a source, checks
   expect(sites.map((site, n) => probesOf(site) > probes[n])).toEqual([true, true, true, true]);
 
   const request = { query: { text: 'parcel' } };
+  const referrals = async () =>
+    (await mirror.post('/ard/search', { ...request, federation: 'referrals' })).body.referrals;
+  await addSource(mirror, (await startSite()).url('/unguessable/ard'), { referral: false });
+  expect(await referrals()).toEqual([]);
+
+  await addSource(mirror, `${registry.url}/ard?tenant=ours`, { referral: true, name: 'Upstream' });
   expect((await mirror.post('/ard/search', request)).body).not.toHaveProperty('referrals');
-  const { referrals } = (await mirror.post('/ard/search', { ...request, federation: 'referrals' })).body;
-  expect(referrals).toMatchObject([
-    { url: `${registry.url}/ard/search`, type: 'application/ai-registry+json' },
+  expect(await referrals()).toMatchObject([
+    { url: `${registry.url}/ard/search`, displayName: 'Upstream', type: 'application/ai-registry+json' },
   ]);
 });
 
@@ -221,7 +227,7 @@ describeWithReferenceData("ARD's schemas", () => {
       'entry.json': read('ard-v0.91/ard-entry.schema.json'),
     });
     const api = (name) => `api.yaml#/components/schemas/${name}`;
-    await addSource(registry, (await startSite()).url('/a|b'));
+    await addSource(registry, (await startSite()).url('/a|b'), { referral: true });
     const found = await search({ text: 'parcel' }, { federation: 'referrals', pageSize: 2 });
     const listed = await list();
     const manifest = (await registry.get(MANIFESTS[0])).body;

@@ -93,11 +93,3 @@ it('stores the credentials in no table', async () => {
   expect(await holding(gateway.origin)).toBeGreaterThan(0);
   expect(await holding(KEY)).toBe(0);
 });
-
-it('refers nobody to a registry that is read with credentials', async () => {
-  const [guarded, open] = [gateway.url('/agents/ard'), gateway.url('/ard')];
-  for (const url of [guarded, open])
-    await registry.post('/v1/sources', { url, kind: 'ard' }, { token: ADMIN_TOKEN });
-  const { body } = await registry.post('/ard/search', { query: { text: 'parcel' }, federation: 'referrals' });
-  expect(body.referrals.map(({ url }) => url)).toEqual([`${open}/search`]);
-});

@@ -55,7 +55,7 @@ export class ArdController {
           source,
         }),
       ),
-      referrals: federation === 'referrals' ? (await this.sources.registries()).map(referralTo) : undefined,
+      referrals: federation === 'referrals' ? (await this.sources.referrals()).map(referralTo) : undefined,
       pageToken: found?.nextCursor ?? undefined,
     };
   }

@@ -15,7 +15,12 @@ function sourceView({ lastRead, ...source }: Source): string {
       Source: source.id,
       Name: source.name,
       URL: source.url,
-      Kind: [source.kind, source.authoritative && 'authoritative', source.trusted && 'trusted']
+      Kind: [
+        source.kind,
+        source.authoritative && 'authoritative',
+        source.trusted && 'trusted',
+        source.referral && 'referral',
+      ]
         .filter(Boolean)
         .join(', '),
       State: `${source.state}, read every ${duration(source.intervalSeconds)}`,
@@ -63,6 +68,7 @@ export const sourcesCommand = group(
       '--interval-seconds <seconds>': 'how often to read it (default 86400)',
       '--authoritative': 'remove the agents that leave it',
       '--trusted': 'let it name addresses in the allowed networks',
+      '--referral': 'ard: name it to anyone who asks for referrals',
       '--column <name>': 'list: the column of targets',
       '--items-field <path>': 'json: where the array is',
       '--url-field <path>': 'json, jsonl: where an item has its target',

@@ -41,6 +41,10 @@ export const sourceSettingsSchema = z.strictObject({
     .default(DAY_SECONDS),
   authoritative: z.boolean().default(false).describe('Agents that leave the source are removed.'),
   trusted: z.boolean().default(false).describe('It may lead inside, though it is served from outside.'),
+  referral: z
+    .boolean()
+    .optional()
+    .describe('For `ard`: show its URL and name to anyone whose search asks for referrals.'),
   column: word.min(1).optional().describe('For `list`: the header or number of the column of targets.'),
   itemsField: path.optional().describe('For `json`: where the array is, unless it is the whole document.'),
   urlField: path.optional().describe('For `json` and `jsonl`: where an item has its target. Default `url`.'),

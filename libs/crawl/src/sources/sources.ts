@@ -1,6 +1,5 @@
 import { Injectable } from '@nestjs/common';
 import { validate as isUuid, v7 as newId } from 'uuid';
-import { Settings } from '@app/config';
 import { Database, type Row, sql } from '@app/database';
 import { parseTarget } from '@app/discovery';
 import { notFound, Problem } from '@app/problem';
@@ -10,6 +9,7 @@ import { type Source, type SourceSettings, SOURCES_TABLE } from './source.js';
 
 /** The kinds of source that each of these settings is for. */
 const KINDS_OF = {
+  referral: ['ard'],
   column: ['list'],
   itemsField: ['json'],
   urlField: ['json', 'jsonl'],
@@ -23,7 +23,6 @@ export class Sources {
   constructor(
     private readonly database: Database,
     private readonly queues: Queues,
-    private readonly settings: Settings,
   ) {}
 
   /** Its first read is due at once. */
@@ -55,13 +54,11 @@ export class Sources {
     return (await this.database.orm.Source.aggregate((rows) => ({ total: rows.count() }))).total;
   }
 
-  /** The base URLs of the ARD registries among the sources, less those that we read with the operator's credentials. */
-  async registries(): Promise<{ url: string; name: string | null }[]> {
-    const all = await this.database.query<{ url: string; name: string | null }>(sql`
-      SELECT DISTINCT ON (url) url, options ->> 'name' AS name FROM source WHERE kind = 'ard' ORDER BY url, id`);
-    return all.filter(
-      ({ url }) => !this.settings.policy.ruleFor(`${url}/agents`, 'credentials')?.credentials,
-    );
+  /** The ARD registries that the operator chose to make known. Any other's address may be internal, or all that guards it. */
+  referrals(): Promise<{ url: string; name: string | null }[]> {
+    return this.database.query(sql`
+      SELECT DISTINCT ON (url) url, options ->> 'name' AS name FROM source
+      WHERE (options ->> 'referral')::bool ORDER BY url, id`);
   }
 
   /** A read that is under way may have missed the latest change, so it is dropped for the new one. */
