@@ -144,6 +144,18 @@ describe('a site that serves its card at any path', () => {
     });
   });
 
+  it('can fill its quota with distinct agents whose cards are stored on another site', async () => {
+    const [gateway, storage] = [await startCatchAll(), await startCatchAll()];
+    const paths = madeUp.slice(0, 10);
+    for (const path of paths) {
+      storage.routes[path] = serveCard(card03(gateway.url('/a2a'), { name: path }));
+      gateway.routes[path] = redirect(302, storage.url(path));
+    }
+    const servedFrom = (await listedAt(gateway, paths)).map((agent) => agent.servedFrom);
+    expect(servedFrom).toEqual(paths.map((path) => storage.url(path)));
+    expect(storage.host).not.toBe(gateway.host);
+  });
+
   it('can list its card at a new path once the old ones are missing', async () => {
     const site = await startCatchAll();
     const old = await listedAt(site, madeUp);

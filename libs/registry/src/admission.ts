@@ -114,7 +114,9 @@ export class Admission {
     const limit = secondHandLimit(this.quota.limits.site.agents);
     const neighbours = others.filter((other) => other.site === site);
     if (listing.key !== earlier?.key && !hasSecondHandRoom(neighbours, placement, limit))
-      return noRoom(`${limit} cards for ${site} that copy one of its others or are served by another site`);
+      return noRoom(
+        `${limit} cards for ${site} that copy one of its others or come through an open redirect`,
+      );
 
     const isNewVersion = listing.revision !== earlier?.revision;
     const room = this.quota.take({ id, site, cardBytes, isNewVersion });

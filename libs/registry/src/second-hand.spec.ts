@@ -20,6 +20,7 @@ function at(
 
 const original = at('/billing.json');
 const other = { name: 'Other' };
+const elsewhere = { ...other, servedFrom: 'https://stranger.example/x' };
 
 it.each([
   ['the same card at another path', at('/BILLING.json')],
@@ -30,7 +31,8 @@ it.each([
     'the same bytes with a relative endpoint',
     at('/any/', { url: 'https://acme.example/any/a2a', cardHash: original.cardHash }),
   ],
-  ['a card that another site serves', at('/go?to=x', { ...other, servedFrom: 'https://stranger.example/x' })],
+  ['a card from the site that its URL names', at('/out/stranger.example/x', elsewhere)],
+  ['a card whose URL names an address that redirects again', at('/go?to=%2F%2Fshort.example', elsewhere)],
 ])('holds %s to the share', (_name, card) => {
   expect([0, 1].map((limit) => hasSecondHandRoom([original], card, limit))).toEqual([false, true]);
 });
@@ -40,6 +42,12 @@ it.each([
   ['another endpoint', at('/other.json', { url: 'https://acme.example/other' })],
   ['another tenant', at('/other.json', { tenant: 'other' })],
   ['a redirect within the site', at('/other.json', { ...other, servedFrom: 'https://cdn.acme.example/x' })],
+  ["a gateway's card that another site stores", at('/agents/other/card.json', elsewhere)],
+  ['such a card that is told apart by its query', at('/card?agent=other', elsewhere)],
+  [
+    'an inline card of a manifest that another site stores',
+    at('/ard.json#urn:air:stranger.example:a', elsewhere),
+  ],
   ["the host's own card, though copies came first", at(ROOT)],
   ["the host's own card, wherever it is served from", at(ROOT, { servedFrom: 'https://vendor.example/x' })],
 ])('has room for %s when the share is used up', (_name, card) => {

@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring';
 import type { Profile } from '@app/card';
 import { baseUrlOf } from '@app/discovery';
 import { siteAt } from '@app/egress';
@@ -26,14 +27,14 @@ export function hasSecondHandRoom(others: readonly Placement[], card: Placement,
   return !secondHand.includes(card) || secondHand.length <= limit;
 }
 
-/** Those that copy an earlier one, or that another site serves. No made-up path can take the place of a host's own card. */
+/** Those that copy an earlier one, or come through an open redirect. No made-up path can take the place of a host's own card. */
 function secondHandAmong(agents: readonly Placement[]): Placement[] {
   const [seen, seenAtRoot] = [new Set<string>(), new Set<string>()];
   return agents.filter((agent) => {
     const marks = marksOf(agent);
     const repeats = (earlier: Set<string>) => marks.some((mark) => earlier.has(mark));
     const atRoot = isAtRoot(agent);
-    const isSecondHand = atRoot ? repeats(seenAtRoot) : repeats(seen) || isServedElsewhere(agent);
+    const isSecondHand = atRoot ? repeats(seenAtRoot) : repeats(seen) || isOpenRedirect(agent);
     for (const mark of marks) {
       seen.add(mark);
       if (atRoot) seenAtRoot.add(mark);
@@ -49,5 +50,10 @@ function marksOf({ cardHash, profile: { name, interfaces } }: Placement): string
 
 const isAtRoot = ({ cardUrl }: Placement) => baseUrlOf(cardUrl) === `${new URL(cardUrl).origin}/`;
 
-const isServedElsewhere = ({ site, servedFrom }: Placement) =>
-  servedFrom !== null && siteAt(servedFrom) !== site;
+/** An open redirect is told by its URL where to go. A gateway that keeps its cards on another site is not. */
+function isOpenRedirect({ site, cardUrl, servedFrom }: Placement): boolean {
+  if (servedFrom === null || siteAt(servedFrom) === site) return false;
+  const { pathname, search } = new URL(cardUrl);
+  const asked = unescape(pathname + search).toLowerCase();
+  return /https?:|[/\\]{2}/.test(asked) || asked.includes(siteAt(servedFrom));
+}
