@@ -103,14 +103,42 @@ describe('a card', () => {
 
   const cardWith = (fields) => JSON.stringify(card03('https://acme.example/a2a', fields));
 
+  const nestedIn = (levels) => `${'{"a":'.repeat(levels)}1${'}'.repeat(levels)}`;
+
   it.each([
     ['bytes', cardWith({ description: 'a'.repeat(MAX_CARD_BYTES) })],
-    ['levels of nesting', '['.repeat(400_000) + ']'.repeat(400_000)],
-    ['JSON values', hostileCards['too many values'](MAX_CARD_BYTES, 'https://acme.example/a2a')],
-    ['skills', cardWith({ skills: Array(20_000).fill({}) })],
-  ])('that is pasted with too many %s is told the limit', async (what, card) => {
-    const { body } = await registry.post('/v1/validations', { card });
-    expect(body.findings[0].message).toContain(`${what}; the limit is`);
+    ['40 levels of nesting', nestedIn(40)],
+    ['100,000 levels of nesting', nestedIn(100_000)],
+    ['300,000 skills', cardWith({ skills: Array(300_000).fill({}) })],
+  ])('that is pasted with too many (%s) is told the limit, as an object and as text', async (what, card) => {
+    const asText = (await registry.post('/v1/validations', { card })).body;
+    const asObject = (await registry.post('/v1/validations', `{"card": ${card}, "wait": 1}`)).body;
+    expect(asText.findings[0].message).toContain(`${what}; the limit is`);
+    expect(asObject.findings).toEqual(asText.findings);
+  });
+
+  it('of a thousand skills with many tags and examples is listed, and can be pasted on every interface', async () => {
+    const words = (length) => Array.from({ length }, (_, at) => `word ${at}`);
+    const skills = words(1000).map((id) => ({
+      id,
+      name: id,
+      description: 'Does it.',
+      tags: words(60),
+      examples: words(30),
+    }));
+    const site = await startAgent({ skills });
+    const [agent] = (await registry.submit(site.origin)).agents;
+    expect([agent.health.status, agent.skills.length]).toEqual(['live', 1000]);
+
+    const card = card03('https://acme.example/a2a', { skills, version: undefined });
+    const { findings } = (await registry.post('/v1/validations', { card: JSON.stringify(card) })).body;
+    const answers = [
+      await registry.post('/v1/validations', { card }),
+      await callSkill(registry, 'validate-agent', { card }),
+      await callTool(registry, 'validate_agent', { card }),
+    ];
+    expect(findings.map(({ path }) => path)).toContain('/version');
+    for (const { body } of answers) expect(JSON.stringify(body)).toContain(JSON.stringify(findings));
   });
 });
 
@@ -126,7 +154,7 @@ describe('a request', () => {
   });
 
   it.each(POSTS)('to %s of a million tiny values is refused', async (path) => {
-    const body = path === '/submit' ? 'a&'.repeat(1_000_000) : { card: Array(1_000_000).fill(1) };
+    const body = path === '/submit' ? 'a&'.repeat(1_000_000) : { card: {}, more: Array(1_000_000).fill(1) };
     const { status, body: answer } = await registry.post(path, body);
     expect([status, JSON.stringify(answer)]).toEqual([
       413,
@@ -155,8 +183,8 @@ describe('a request', () => {
     for (const answer of await viaEach(beyond)) expect(answer).toMatch(new RegExp(`(<=|at most )${limit}`));
   });
 
-  it('to ARD with 15,000 prefixes and filters is answered', async () => {
-    const prefixes = Array.from({ length: 15_000 }, (_, at) => `p${at}`);
+  it('to ARD with 14,000 prefixes and filters is answered', async () => {
+    const prefixes = Array.from({ length: 14_000 }, (_, at) => `p${at}`);
     const query = {
       text: 'parcel',
       '@context': Object.fromEntries(

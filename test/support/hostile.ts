@@ -1,27 +1,23 @@
 // Documents that are as costly to read as we know how to make them, each just under `size` bytes.
-import { MAX_CARD_BYTES, MAX_CARD_VALUES } from '@app/card';
 import { card03 } from './agent.js';
 
 const repeated = (unit, size) => unit.repeat(Math.floor(size / unit.length));
 const array = (item, size) => `[${repeated(`${item},`, size - item.length - 2)}${item}]`;
 
+function object(value, size) {
+  const length = Math.floor(size / (value.length + 8));
+  return `{${Array.from({ length }, (_, at) => `"${at.toString(36)}":${value}`).join()}}`;
+}
+
 const cardWith = (field, jsonOf) => (size, endpoint) =>
   JSON.stringify(card03(endpoint, { [field]: '@' })).replace('"@"', jsonOf(size - 1000));
 
-/** As large a share of the values that a card may have as `size` is of its bytes, each with a long name of its own. */
-function names(size) {
-  const length = Math.floor((MAX_CARD_VALUES * size) / MAX_CARD_BYTES);
-  return Array.from({ length }, (_, at) => at.toString(36).padEnd(Math.floor(size / length) - 6, '_'));
-}
-
-const object = (value, size) => JSON.stringify(Object.fromEntries(names(size).map((name) => [name, value])));
-
 export const hostileCards = {
-  'too many values': cardWith('extra', (size) => array('1', size)),
-  keys: cardWith('extra', (size) => object(1, size)),
-  'security schemes': cardWith('securitySchemes', (size) => object({}, size)),
-  capabilities: cardWith('capabilities', (size) => object(1, size)),
-  signatures: cardWith('signatures', (size) => JSON.stringify(names(size).map(() => ({})))),
+  numbers: cardWith('extra', (size) => array('1', size)),
+  keys: cardWith('extra', (size) => object('1', size)),
+  'security schemes': cardWith('securitySchemes', (size) => object('{}', size)),
+  capabilities: cardWith('capabilities', (size) => object('1', size)),
+  signatures: cardWith('signatures', (size) => array('{}', size)),
   'tags in one string': cardWith('skills', (size) => `[{"id":"a","tags":"${repeated('a,', size)}"}]`),
   'a late syntax error': cardWith('extra', (size) => `"${repeated('\\n', size)}",`),
 };

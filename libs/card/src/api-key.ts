@@ -1,4 +1,5 @@
 import { Field } from './field.js';
+import { MAX_SCHEMES } from './limits.js';
 import { parseDocument } from './parse.js';
 import { unwrapScheme } from './profile/auth.js';
 
@@ -12,7 +13,10 @@ export interface ApiKeyPlace {
 export function apiKeyPlace(source: Uint8Array | string): ApiKeyPlace | undefined {
   const parsed = parseDocument(source);
   const schemes = new Field(parsed.ok ? parsed.value : undefined).get('securitySchemes').children();
-  const body = schemes.map(unwrapScheme).find(({ type }) => type === 'apiKey')?.body;
+  const body = schemes
+    .slice(0, MAX_SCHEMES)
+    .map(unwrapScheme)
+    .find(({ type }) => type === 'apiKey')?.body;
   return (
     body && { location: body.first('in', 'location').text().toLowerCase(), name: body.get('name').text() }
   );

@@ -7,7 +7,7 @@ export { bySeverity, defineRules, findingSchema } from './finding.js';
 export type { Finding, Rule, RuleSet } from './finding.js';
 export { canonicalJson, isObject, serialiseCard } from './json.js';
 export type { JsonObject } from './json.js';
-export { MAX_CARD_BYTES, MAX_CARD_VALUES } from './limits.js';
+export { MAX_CARD_BYTES, MAX_CARD_DEPTH } from './limits.js';
 export { measureJson } from './measure-json.js';
 export { parseDocument } from './parse.js';
 export { type Position, positionsOf } from './position.js';

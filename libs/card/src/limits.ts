@@ -1,9 +1,7 @@
-/** A card past any of these four limits is refused. */
+/** A card past any of these three limits is refused. */
 export const MAX_CARD_BYTES = 1024 * 1024;
 export const MAX_CARD_DEPTH = 32;
 export const MAX_SKILLS = 1000;
-/** Reading costs by the value, and a megabyte can hold half a million. A richly described skill has about 25. */
-export const MAX_CARD_VALUES = 30_000;
 
 /** Of tags that are written as one string with commas, the rest are left out. */
 export const MAX_JOINED_TAGS = 32;

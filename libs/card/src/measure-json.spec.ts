@@ -16,12 +16,17 @@ test('the size told from the text is that of the parsed value', () => {
   const value = fc.oneof(fc.jsonValue(), fc.dictionary(awkward, fc.array(fc.oneof(awkward, fc.jsonValue()))));
   fc.assert(
     fc.property(value, fc.constantFrom(0, 2), (json, indent) => {
-      expect(measureJson(JSON.stringify(json, null, indent))).toEqual(sizeOf(json));
+      const text = JSON.stringify(json, null, indent);
+      expect(measureJson(text)).toEqual({ ...sizeOf(json), length: text.length });
     }),
     { seed: 1, numRuns: 500 },
   );
 });
 
 test('prose is one value, however many commas it has', () => {
-  expect(measureJson('a, [b], c')).toEqual({ values: 1, depth: 0 });
+  expect(measureJson('a, [b], c')).toMatchObject({ values: 1, depth: 0 });
+});
+
+test('what follows the outermost value is not counted', () => {
+  expect(measureJson('{"a":"}"}, [[1, 2]]')).toEqual({ values: 2, depth: 1, length: 9 });
 });

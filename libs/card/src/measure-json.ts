@@ -9,6 +9,8 @@ interface JsonSize {
   /** Every object, array, string, number, boolean and null. */
   values: number;
   depth: number;
+  /** The characters up to the end of the outermost object or array, or all of them if it has none. */
+  length: number;
 }
 
 /**
@@ -16,7 +18,7 @@ interface JsonSize {
  * Exact for valid JSON. Text that does not open an object or an array counts as one value.
  */
 export function measureJson(text: string): JsonSize {
-  const size = { values: 1, depth: 0 };
+  const size = { values: 1, depth: 0, length: text.length };
   if (!/^\s*[[{]/.test(text)) return size;
 
   let level = 0;
@@ -25,8 +27,8 @@ export function measureJson(text: string): JsonSize {
     const code = text.charCodeAt(at);
     if (code <= SPACE) continue;
     const closes = code === CLOSE_ARRAY || code === CLOSE_OBJECT;
-    if (closes) level -= 1;
-    else if (hasJustOpened || code === COMMA) size.values += 1;
+    if (closes && --level === 0) return { ...size, length: at + 1 };
+    if (!closes && (hasJustOpened || code === COMMA)) size.values += 1;
     hasJustOpened = code === OPEN_ARRAY || code === OPEN_OBJECT;
     if (hasJustOpened) size.depth = Math.max(size.depth, ++level);
     else if (code === QUOTE) at = endOfString(text, at);

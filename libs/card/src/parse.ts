@@ -1,6 +1,6 @@
 import { printParseErrorCode, visit } from 'jsonc-parser';
 import type { CardReading } from './card.js';
-import { MAX_CARD_BYTES, MAX_CARD_DEPTH, MAX_CARD_VALUES } from './limits.js';
+import { MAX_CARD_BYTES, MAX_CARD_DEPTH } from './limits.js';
 import { measureJson } from './measure-json.js';
 import { documentRules, overLimit } from './rules/document.js';
 
@@ -18,9 +18,8 @@ export function parseDocument(source: Uint8Array | string): Parsed {
   // Every crawl meets a home page, and a thrown error costs more than fetching it.
   if (/^\s*</.test(text)) return rejectUnparsable(text);
 
-  const { depth, values } = measureJson(text);
+  const { depth } = measureJson(text);
   if (depth > MAX_CARD_DEPTH) return overLimit('', 'levels of nesting', depth, MAX_CARD_DEPTH);
-  if (values > MAX_CARD_VALUES) return overLimit('', 'JSON values', values, MAX_CARD_VALUES);
   try {
     return { ok: true, value: JSON.parse(text) };
   } catch {

@@ -97,7 +97,6 @@ describe('limits', () => {
     ['1,200,002 bytes', JSON.stringify('天'.repeat(400_000))],
     ['33 levels of nesting; the limit is 32', JSON.stringify(card03(ENDPOINT, { extra: nested(32) }))],
     ['100,000 levels', '['.repeat(100_000) + ']'.repeat(100_000)],
-    ['30,001 JSON values; the limit is 30,000', JSON.stringify(Array(30_000).fill(1))],
     ['1,001 skills; the limit is 1,000', JSON.stringify(card03(ENDPOINT, { skills: skills(1001) }))],
   ])('a document with %s is refused', (message, text) => {
     expect(readCard(text)).toMatchObject({
@@ -106,12 +105,12 @@ describe('limits', () => {
     });
   });
 
-  test('a thousand richly described skills are within the limit on values', () => {
+  test('a thousand richly described skills that nearly fill a mebibyte are read', () => {
     const words = (count) => Array.from({ length: count }, (_, at) => `word ${at}`);
     const rich = {
       description: 'Does it.',
-      tags: words(10),
-      examples: words(5),
+      tags: words(60),
+      examples: words(20),
       inputModes: words(2),
       outputModes: words(2),
     };

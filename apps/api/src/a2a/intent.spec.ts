@@ -1,6 +1,5 @@
 import { Part } from '@a2a-js/sdk';
 import { expect, test } from '@jest/globals';
-import { MAX_CARD_VALUES } from '@app/card';
 import { intentOf } from './intent.js';
 
 const intent = (...parts) =>
@@ -61,9 +60,13 @@ test('the JSON of a data part may be sent as text', () => {
   });
 });
 
-test('text with more JSON values than a card may hold is not parsed', () => {
-  const q = JSON.stringify({ skill: 'validate-agent', card: Array(MAX_CARD_VALUES).fill(1) });
-  expect(intent(q).skill).toBe('find-agents');
+test('JSON that is sent as text has the limits of a body', () => {
+  const large = { tags: Array(30_000).fill('a') };
+  expect(() => intent(JSON.stringify({ skill: 'find-agents', ...large }))).toThrow('30000 JSON values');
+  expect(intent(JSON.stringify({ skill: 'validate-agent', card: large }))).toEqual({
+    skill: 'validate-agent',
+    parameters: { card: JSON.stringify(large) },
+  });
 });
 
 test('any other skill is the search filter', () => {

@@ -1,7 +1,8 @@
 import type { Part } from '@a2a-js/sdk';
-import { isObject, parseDocument } from '@app/card';
+import { isObject } from '@app/card';
 import { SearchAgents } from '@app/operations';
 import { Problem } from '@app/problem';
+import { boundedJson } from '../http/bounded-json.js';
 import { SKILL_IDS, type SkillId } from '../skills/skills.js';
 
 /** What a message asks for. */
@@ -58,8 +59,8 @@ const stem = (name: string) => name.toLowerCase().replaceAll(/[\s_-]|s$/g, '');
 
 function fromText(text: string, filters?: object): Intent {
   // Many clients can send only text, and the card's examples show JSON.
-  const json = text.startsWith('{') ? parseDocument(text) : undefined;
-  if (json?.ok && isObject(json.value) && 'skill' in json.value) return fromData(json.value);
+  const data = parseObject(text);
+  if (data && 'skill' in data) return fromData(data);
 
   const { verb, target } = COMMAND.exec(text)?.groups ?? {};
   if (verb && target && ADDRESS.test(target))
@@ -70,6 +71,16 @@ function fromText(text: string, filters?: object): Intent {
 function requestIn({ content }: Part): string {
   const text = content?.$case === 'text' ? content.value.trim() : '';
   return RELAYED_PART.test(text) ? '' : text.replace(CONTEXT_BLOCK, '').trim();
+}
+
+function parseObject(text: string): Record<string, unknown> | undefined {
+  if (!text.startsWith('{')) return undefined;
+  const json = boundedJson(text);
+  try {
+    return JSON.parse(json) as Record<string, unknown>;
+  } catch {
+    return undefined;
+  }
 }
 
 const areSearchParameters = (data: object) =>

@@ -1,12 +1,10 @@
 import type { IncomingMessage } from 'node:http';
 import getRawBody, { type RawBodyError } from 'raw-body';
-import { MAX_CARD_VALUES, measureJson } from '@app/card';
 import { Problem } from '@app/problem';
+import { boundedJson, tooLarge } from './bounded-json.js';
 
 /** Room for a card at its own limit of 1 MiB, pasted as escaped text. */
 const MAX_BODY_BYTES = 4 * 1024 * 1024;
-/** Parsing costs by the value. A card a little past its own limit still gets a report that says so. */
-const MAX_BODY_VALUES = MAX_CARD_VALUES + 1000;
 const MAX_FORM_FIELDS = 100;
 
 /** The request's body as text. One past the limit is refused without being read to its end. */
@@ -24,9 +22,7 @@ async function readText(request: IncomingMessage): Promise<string> {
 
 /** The body as text that is cheap enough to parse as JSON. */
 export async function readJsonText(request: IncomingMessage): Promise<string> {
-  const text = await readText(request);
-  if (measureJson(text).values > MAX_BODY_VALUES) throw tooLarge(`${MAX_BODY_VALUES} JSON values`);
-  return text;
+  return boundedJson(await readText(request));
 }
 
 /** The fields of a form. */
@@ -77,11 +73,6 @@ async function* chunksOf(request: IncomingMessage): AsyncGenerator<Uint8Array, v
 }
 
 const cutShort = () => badBody('The body ended before its stated length.', 'Send the request again.');
-
-function tooLarge(limit: string): Problem {
-  const detail = `The body is larger than the limit of ${limit}.`;
-  return new Problem({ status: 413, code: 'body-too-large', detail, fix: 'Send less.' });
-}
 
 function badBody(detail: string, fix: string): Problem {
   return new Problem({ status: 400, code: 'body-invalid', detail, fix });

@@ -23,7 +23,7 @@ export const documentRules = defineRules({
   },
   'card-over-limit': {
     severity: 'error',
-    summary: 'The card is too large, is nested too deeply or has too many values or skills.',
+    summary: 'The card is too large, is nested too deeply or has too many skills.',
     fix: 'Keep the card to a summary and link to the details with "documentationUrl", or split the agent into several.',
   },
 });

@@ -26,6 +26,11 @@ describe('the place of a finding in its card', () => {
     expect(at('')).toEqual([undefined, undefined]);
   });
 
+  it('is not looked for in a card of very many values, which keeps its own lines', () => {
+    const text = JSON.stringify({ ...CARD, extra: Array(30_000).fill(1) });
+    expect(cardLines(text, [{ path: '/skills/1/tags' }])).toEqual({ lines: [text], positions: new Map() });
+  });
+
   it("is in the publisher's own lines", () => {
     expect(placeOf('\n{"name": "a",\n\n"skills": [{"id": 1}]}', { path: '/skills/0/id' })).toEqual([
       4,
