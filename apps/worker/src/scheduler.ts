@@ -44,7 +44,7 @@ export class Scheduler implements OnApplicationBootstrap, OnModuleDestroy {
 
     // The wait begins before the run, so that a notification during it is not slept through.
     const runAndWait = () =>
-      Promise.all([this.notifications.next(wakesOn, everyMs, signal), chore.run().catch(onError)]);
+      Promise.all([this.notifications.next(wakesOn, signal, everyMs), chore.run().catch(onError)]);
     return repeat(runAndWait, { everyMs: WOKEN_PAUSE_MS, signal, onError });
   }
 }

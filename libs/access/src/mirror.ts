@@ -2,9 +2,6 @@ import { Logger } from '@nestjs/common';
 import { type Database, type Notifications, notify, type Session, sql } from '@app/database';
 import { QuietLog, repeat } from '@app/lifecycle';
 
-/** How late a change can be seen when its notification is lost. */
-const POLL_MS = 2000;
-
 /** The name of a counter, and of a channel. */
 type Topic = 'rollcall_keys' | 'rollcall_blocks';
 
@@ -37,7 +34,7 @@ export class Mirror {
     const log = new QuietLog(new Logger(Mirror.name));
     const onError = (error: unknown) => log.warn(`The copy of ${this.topic} may be out of date`, error);
     const follow = () =>
-      Promise.all([this.notifications.next(this.topic, POLL_MS, signal), this.refresh().catch(onError)]);
+      Promise.all([this.notifications.next(this.topic, signal), this.refresh().catch(onError)]);
     this.running = repeat(follow, { everyMs: 0, signal, onError });
   }
 

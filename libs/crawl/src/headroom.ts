@@ -12,15 +12,20 @@ const CRAWLS_WHILE_YIELDING = 10;
 export class Headroom implements Chore {
   readonly everyMs = 1000;
   private checksAreOverdue = false;
+  /** Since the last look. While no crawl is due nobody asks, and then nothing is looked up. */
+  private wasAsked = true;
 
   constructor(private readonly database: Database) {}
 
   /** How many crawls may be under way now, of `most`. */
   allow(most: number): number {
+    this.wasAsked = true;
     return this.checksAreOverdue ? CRAWLS_WHILE_YIELDING : most;
   }
 
   async run(): Promise<void> {
+    if (!this.wasAsked) return;
+    this.wasAsked = false;
     const overdue = await this.database.query(sql`
       SELECT FROM check_state
       WHERE due_at < now() - make_interval(secs => ${OVERDUE_SECONDS}) AND lease IS NULL

@@ -6,7 +6,8 @@ import { Settings } from '@app/config';
 import { connectionOptions } from './connection.js';
 import type { Session } from './database.js';
 
-const POLL_MS = 1000;
+/** How long a waiter goes without looking for itself: while notifications cannot arrive, and while they should. */
+const POLL_MS = { deaf: 1000, listening: 5000 };
 
 /** Wakes those waiting on `channel`, in every process, when the session commits. */
 export async function notify(session: Session, channel: string): Promise<void> {
@@ -20,7 +21,7 @@ export async function notify(session: Session, channel: string): Promise<void> {
 @Injectable()
 export class Notifications implements OnModuleDestroy, OnApplicationShutdown {
   private readonly heard = new EventEmitter().setMaxListeners(0);
-  private readonly channels = new Set<string>();
+  private readonly channels = new Map<string, keyof typeof POLL_MS>();
   private connection?: Client;
   /** pg takes one query at a time on a connection. */
   private lastStep: Promise<unknown> = Promise.resolve();
@@ -29,8 +30,8 @@ export class Notifications implements OnModuleDestroy, OnApplicationShutdown {
 
   constructor(private readonly settings: Settings) {}
 
-  /** Resolves at the channel's next notification, after `timeoutMs`, or on abort, whichever is first. */
-  next(channel: string, timeoutMs: number, signal?: AbortSignal): Promise<void> {
+  /** Resolves at the channel's next notification, when one may have been lost, or on abort, whichever is first. */
+  next(channel: string, signal?: AbortSignal, atMostMs = Infinity): Promise<void> {
     if (signal?.aborted) return Promise.resolve();
     this.listen(channel);
     return new Promise((resolve) => {
@@ -40,7 +41,10 @@ export class Notifications implements OnModuleDestroy, OnApplicationShutdown {
         signal?.removeEventListener('abort', wake);
         resolve();
       };
-      const timer = setTimeout(wake, timeoutMs).unref();
+      const timer = setTimeout(
+        wake,
+        Math.min(atMostMs, POLL_MS[this.channels.get(channel) ?? 'deaf']),
+      ).unref();
       this.heard.on(channel, wake);
       signal?.addEventListener('abort', wake);
     });
@@ -57,7 +61,7 @@ export class Notifications implements OnModuleDestroy, OnApplicationShutdown {
     for (;;) {
       const leftMs = this.stopping ? 0 : deadline - Date.now();
       // Asked for before looking, so that a change which commits in between is not slept through.
-      const news = leftMs > 0 ? this.next(channel, Math.min(leftMs, POLL_MS)) : undefined;
+      const news = leftMs > 0 ? this.next(channel, undefined, Math.min(leftMs, POLL_MS.deaf)) : undefined;
       const seen = await look();
       if (!news || isFinal(seen)) return seen;
       await news;
@@ -76,10 +80,11 @@ export class Notifications implements OnModuleDestroy, OnApplicationShutdown {
 
   private listen(channel: string): void {
     if (this.closed || this.channels.has(channel)) return;
-    this.channels.add(channel);
+    this.channels.set(channel, 'deaf');
     const connection = (this.connection ??= this.connect());
     this.lastStep = this.lastStep
       .then(() => connection.query(`LISTEN ${escapeIdentifier(channel)}`))
+      .then(() => this.connection === connection && this.channels.set(channel, 'listening'))
       .catch(() => this.forget(connection));
   }
 
@@ -94,6 +99,7 @@ export class Notifications implements OnModuleDestroy, OnApplicationShutdown {
   private forget(connection: Client): void {
     if (this.connection !== connection) return;
     this.connection = undefined;
+    for (const [channel, state] of this.channels) if (state === 'listening') this.heard.emit(channel);
     this.channels.clear();
     void connection.end();
   }

@@ -13,7 +13,7 @@ const EVENTS_AT_ONCE = 5000;
  */
 @Injectable()
 export class QueueEmbeddings implements Chore {
-  readonly everyMs = 2000;
+  readonly everyMs = 5000;
   readonly wakesOn = EVENTS_CHANNEL;
   private cursor = FEED_START;
   private sweptAt = -Infinity;

@@ -98,7 +98,7 @@ export class VectorStore {
 
   /** Resolves when any vectors are stored, or after `timeoutMs`. */
   nextSave(timeoutMs: number, signal: AbortSignal): Promise<void> {
-    return this.notifications.next(CHANNEL, timeoutMs, signal);
+    return this.notifications.next(CHANNEL, signal, timeoutMs);
   }
 
   private async makeDue(model: string, condition: Sql, dueAt: Sql): Promise<void> {

@@ -4,7 +4,6 @@ import { cursorAt, type Extent, idOf, requireUsable } from './cursor.js';
 import { type AgentEvent, type EventFilter, EVENTS_CHANNEL } from './event.js';
 import { HEAD, HORIZON } from './extent.js';
 
-const POLL_MS = 1000;
 const FOLLOW_PAGE_SIZE = 1000;
 
 /** An event, and the cursor for what follows it. */
@@ -37,7 +36,7 @@ export class EventFeed {
   async *follow(id: string, signal: AbortSignal): AsyncGenerator<AgentEvent[]> {
     while (!signal.aborted) {
       // Asked for before reading, so that an event which commits in between is not slept through.
-      const news = this.notifications.next(EVENTS_CHANNEL, POLL_MS, signal);
+      const news = this.notifications.next(EVENTS_CHANNEL, signal);
       const page = await this.after(id, FOLLOW_PAGE_SIZE);
       id = page.at(-1)?.id ?? id;
       if (page.length > 0) yield page;

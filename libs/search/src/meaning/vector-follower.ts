@@ -48,14 +48,20 @@ export class VectorFollower {
   async load(signal: AbortSignal): Promise<void> {
     await this.host.settled;
     const { encoder } = this.host;
-    if (!encoder) return;
+    // An agent that comes to lack vectors is looked for by its id, so no poll need cover a time when none does.
+    if (encoder && this.index.vectors.lackingCount > 0) await this.fetch(encoder.fingerprint, signal);
+    else this.since = undefined;
+    this.progress.emit('loaded');
+  }
+
+  private async fetch(model: string, signal: AbortSignal): Promise<void> {
     const { vectors } = this.index;
     const { ids: stored, next } = await this.store.poll(this.since);
     const ids = [...vectors.unsought.union(new Set(stored))].filter((id) => vectors.isLacking(id));
     vectors.unsought.clear();
     try {
       for (let start = 0; start < ids.length && !signal.aborted; start += PAGE_SIZE) {
-        const page = await this.store.read(encoder.fingerprint, ids.slice(start, start + PAGE_SIZE));
+        const page = await this.store.read(model, ids.slice(start, start + PAGE_SIZE));
         for (const one of page) vectors.fill(one);
       }
     } catch (error) {
@@ -63,6 +69,5 @@ export class VectorFollower {
       throw error;
     }
     this.since = next;
-    this.progress.emit('loaded');
   }
 }
