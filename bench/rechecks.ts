@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
+import { WITH_MODEL } from '../test/support/models.js';
 import { startFleet } from './support/fleet.js';
 import { figure, heading, peakMegabytes, startProduct } from './support/index.js';
 
@@ -89,7 +90,7 @@ async function scale() {
 async function idle() {
   for (const redis of [false, true]) {
     heading(`Nothing to do, the queue in ${redis ? 'Redis' : 'Postgres'}`);
-    await using product = await startProduct({ redis });
+    await using product = await startProduct({ redis, env: WITH_MODEL });
     await sleep(15_000);
     const { cpuSeconds, cpuOf } = await product.measure(() => sleep(IDLE_SECONDS * 1000));
     figure('Share of one core', (100 * cpuSeconds) / IDLE_SECONDS, { unit: '%', atMost: 1 });

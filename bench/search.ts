@@ -6,7 +6,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { migrate } from '@app/database';
-import { DEFAULT_MODEL, MODEL_CACHE } from '../test/support/models.js';
+import { WITH_MODEL } from '../test/support/models.js';
 import { cpuMsEach, latenciesDuring, percentile, searchPath, series } from './search/load.js';
 import { startPostgresSearch } from './search/postgres-search.js';
 import { figure, heading, peakMegabytes, startProduct, startRemote } from './support/index.js';
@@ -23,7 +23,6 @@ const CHANGED_AGENTS = 3000;
 const IMPORTED_AGENTS = 1000;
 /** Embedding gives way to all other work, so on a busy machine it could take any time to finish. */
 const IMPORT_WATCHED_MS = 20_000;
-const WITH_MODEL = { ROLLCALL_EMBEDDING_MODEL: DEFAULT_MODEL, ROLLCALL_DATA_DIR: MODEL_CACHE };
 
 const { values: options } = parseArgs({
   options: {

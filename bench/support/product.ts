@@ -6,7 +6,6 @@ import { join } from 'node:path';
 import { Redis } from 'ioredis';
 import { Pool } from 'pg';
 import { startPrivatePostgres } from '../../apps/cli/src/postgres/private-postgres.js';
-import { nodeFlagsOf } from '../../apps/cli/src/service/role.js';
 import { buildIfStale, root } from '../../bin/launcher/checkout.js';
 import { machineEnv } from '../../test/deployment/support/processes.js';
 import { startRedis } from '../../test/support/redis.js';
@@ -75,7 +74,7 @@ export async function startProduct({ env = {}, redis = false, api = true, worker
       const entry = join(root, 'dist/apps', role, 'main.js');
       const child = fork(entry, {
         env: { ...fullEnv, ...moreEnv },
-        execArgv: [...nodeFlagsOf(role), ...roleOptions(role)],
+        execArgv: roleOptions(role),
       });
       roles[role].push(child);
       product.url = (await nextMessage(child)).url ?? product.url;

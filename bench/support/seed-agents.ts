@@ -19,7 +19,7 @@ const REASONS = [
 ];
 
 /** What a first check of synthetic card `number` would have seen. */
-export function syntheticObservation(number, reason = REASONS[number % REASONS.length]) {
+function syntheticObservation(number, reason = REASONS[number % REASONS.length]) {
   const { cardUrl, card: fields } = syntheticCard(number);
   const bytes = Buffer.from(JSON.stringify(fields));
   const { card, findings } = readCard(bytes, { url: cardUrl });

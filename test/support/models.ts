@@ -10,3 +10,5 @@ export const MODEL_CACHE = join(
   process.env.ROLLCALL_CACHE_DIR ?? envPaths('rollcall', { suffix: '' }).cache,
   'test-data',
 );
+
+export const WITH_MODEL = { ROLLCALL_EMBEDDING_MODEL: DEFAULT_MODEL, ROLLCALL_DATA_DIR: MODEL_CACHE };

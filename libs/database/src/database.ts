@@ -1,7 +1,8 @@
+import { hash } from 'node:crypto';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import postgres from '@prisma/orm-postgres/runtime';
 import { contractFromJson } from '@prisma/orm-postgres/static';
-import type { Pool } from 'pg';
+import type { Pool, QueryResult } from 'pg';
 import type { Sql } from 'sql-template-tag';
 import { Settings } from '@app/config';
 import type { Contract } from '../../../prisma/contract.js';
@@ -11,6 +12,11 @@ import { createPool } from './pool.js';
 
 const prismaOn = (pg: Pool) => postgres({ contract: contractFromJson<Contract>(contractJson), pg });
 type Prisma = ReturnType<typeof prismaOn>;
+
+interface StatementOptions {
+  /** Parse and plan it once for each connection. For a frequent statement whose text and best plan never vary. */
+  prepare?: boolean;
+}
 
 /** The database, or one transaction on it. */
 export interface Session {
@@ -36,13 +42,12 @@ export class Database implements Session, OnApplicationShutdown {
   }
 
   /** Straight to the driver, for what every check or search replica runs: Prisma decodes rows five times slower. */
-  async query<Row extends object = never>({ text, values }: Sql): Promise<Row[]> {
-    return (await this.pool.query<Row>(text, values)).rows;
+  async query<Row extends object = never>(statement: Sql, options?: StatementOptions): Promise<Row[]> {
+    return (await this.run<Row>(statement, options)).rows;
   }
 
-  /** Given a `name`, the statement is parsed and planned once for each connection. */
-  async execute({ text, values }: Sql, name?: string): Promise<number> {
-    return (await this.pool.query({ name, text, values })).rowCount ?? 0;
+  async execute(statement: Sql, options?: StatementOptions): Promise<number> {
+    return (await this.run(statement, options)).rowCount ?? 0;
   }
 
   transaction<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
@@ -60,5 +65,13 @@ export class Database implements Session, OnApplicationShutdown {
 
   async onApplicationShutdown(): Promise<void> {
     await this.pool.end();
+  }
+
+  private run<Row extends object>(
+    { text, values }: Sql,
+    options?: StatementOptions,
+  ): Promise<QueryResult<Row>> {
+    const name = options?.prepare ? hash('sha256', text, 'base64url') : undefined;
+    return this.pool.query<Row>({ name, text, values });
   }
 }

@@ -5,7 +5,7 @@ export { DatabaseModule } from './database.module.js';
 export { lock } from './locks.js';
 export { migrate } from './migrate.js';
 export { Notifications, notify } from './notifications.js';
-export { recordset } from './recordset.js';
+export { jsonArray, recordset } from './recordset.js';
 export { and, not, optionalFilters, or } from '@prisma/orm-postgres/orm-client';
 export { groupCalls } from './group-calls.js';
 export { isUnavailable } from './is-unavailable.js';

@@ -1,6 +1,6 @@
 const watchers = new WeakMap<AbortSignal, Set<() => void>>();
 
-/** Hundreds of visits share a worker's signal, and an EventTarget walks all its listeners to add or remove one. */
+/** Hundreds of visits share a signal, and an EventTarget walks all its listeners to add or remove one. */
 export function watchAbort(signal: AbortSignal, onAbort: () => void): void {
   const known = watchers.get(signal);
   if (known) return void known.add(onAbort);

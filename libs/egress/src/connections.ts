@@ -44,5 +44,6 @@ export class Connections {
     this.closed = true;
     for (const connection of this.open) connection.close();
     this.open.clear();
+    this.idle.clear();
   }
 }

@@ -1,8 +1,15 @@
 import { inspect } from 'node:util';
+import { setFlagsFromString } from 'node:v8';
 import { ConsoleLogger, type LogLevel, Logger } from '@nestjs/common';
 import { readSettings, type Settings, SettingsError } from '@app/config';
 
 const STOP_DEADLINE_MS = 8000;
+
+/**
+ * On a machine with memory to spare, V8 would let garbage grow to three times what is in use. It would also take what
+ * lasts as long as a request for long-lived, and leave it, with all that it points to, for full collections.
+ */
+const HEAP_POLICY = '--heap-growing-percent=100 --no-allocation-site-pretenuring';
 
 const LOG_LEVELS = { debug: 'debug', info: 'log', warn: 'warn', error: 'error' } satisfies Record<
   string,
@@ -25,6 +32,7 @@ class ServiceLogger extends ConsoleLogger {
 
 /** The life of an api or worker process: settings, logging, start, and a graceful stop. */
 export async function runService(start: (settings: Settings) => Promise<Service>): Promise<void> {
+  setFlagsFromString(HEAP_POLICY);
   const stopRequested = new Promise((resolve) => {
     // `disconnect` means that the `rollcall serve` which forked us is gone.
     for (const event of ['SIGINT', 'SIGTERM', 'disconnect']) process.on(event, resolve);

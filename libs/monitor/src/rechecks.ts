@@ -5,7 +5,7 @@ import { type Draw, Egress, siteAt } from '@app/egress';
 import { Inspector, type Observation } from '@app/inspect';
 import { isWorking, type Verdict } from '@app/probe';
 import type { Backlog } from '@app/queue';
-import { intervalMsOf, type LeasedAgent, Registry } from '@app/registry';
+import { type Check, intervalMsOf, type LeasedAgent, Registry } from '@app/registry';
 import { HostLines } from './host-lines.js';
 
 /** A check that would wait longer for its host's budget goes back to Postgres, and frees its place. */
@@ -33,7 +33,11 @@ export class Rechecks implements Backlog<LeasedAgent> {
     private readonly lines: HostLines,
   ) {}
 
-  async work(subject: LeasedAgent, signal: AbortSignal): Promise<void> {
+  work(subject: LeasedAgent, signal: AbortSignal): Promise<unknown> {
+    return this.check(subject, signal).then((check) => this.registry.record(check));
+  }
+
+  private async check(subject: LeasedAgent, signal: AbortSignal): Promise<Check> {
     const { health, deferrals = 0 } = subject.standing;
     const intervalMs = intervalMsOf(this.settings, subject.cardUrl);
     const sinceLastCheckMs = health.checkedAt === null ? Infinity : Date.now() - Date.parse(health.checkedAt);
@@ -50,7 +54,7 @@ export class Rechecks implements Backlog<LeasedAgent> {
       ? this.turnAfterVerdict(subject, observation.result.verdict, draws, intervalMs)
       : this.turnAfterDeferral(subject, observation, intervalMs));
     if (turnInMs !== undefined) observation.turnAt = Date.now() + turnInMs;
-    await this.registry.record({ subject, observation });
+    return { subject, observation };
   }
 
   private async turnAfterDeferral(

@@ -40,7 +40,8 @@ export class LedgerStore {
       foreign: 'float8',
     });
     // Rows are locked in one order, so that two workers' statements cannot deadlock.
-    const missed = await this.database.query<{ host: string }>(sql`
+    const missed = await this.database.query<{ host: string }>(
+      sql`
       WITH booking AS (SELECT * FROM ${rows}), booked AS (
         INSERT INTO host_budget AS ledger (host, free_at, submission_at, routine_at, foreign_at)
         SELECT host, now() + cost * ${MS}, now() + submission * ${MS}, now() + routine * ${MS}, now() + "foreign" * ${MS}
@@ -53,7 +54,9 @@ export class LedgerStore {
         WHERE ledger.free_at <= now() OR ledger.free_at <= (
           SELECT coalesce("assumedFreeAt", now() + "assumedTotal" * ${MS}) FROM booking WHERE host = excluded.host)
         RETURNING host)
-      SELECT host FROM booking EXCEPT SELECT host FROM booked`);
+      SELECT host FROM booking EXCEPT SELECT host FROM booked`,
+      { prepare: true },
+    );
     return new Set(missed.map(({ host }) => host));
   }
 

@@ -5,9 +5,8 @@ import type { ProbeTarget } from './target.js';
 
 export type Heard = Answer | Deferral;
 
-/** About 15 MB. An endpoint that many cards name is asked for often, and so is never the one evicted. */
-const MAX_ROUNDS = 10_000;
-const MAX_KEY_CHARACTERS = 4_000_000;
+/** The cards that name one endpoint come due together, so its round is not the one evicted. */
+const MAX_ROUNDS = 1000;
 
 /** The answers of one endpoint at about one time. Each question is asked once, whoever wants to know. */
 export class Round {
@@ -46,11 +45,7 @@ export class Round {
 
 /** Lets the cards that name one endpoint share its answers, without any card hearing the same one twice. */
 export class Rounds {
-  readonly #latest = new LRUCache<string, Round>({
-    max: MAX_ROUNDS,
-    maxSize: MAX_KEY_CHARACTERS,
-    sizeCalculation: (_round, key) => key.length,
-  });
+  readonly #latest = new LRUCache<string, Round>({ max: MAX_ROUNDS });
 
   join(key: string, target: ProbeTarget, maxAgeMs: number, freshFor: Visit | undefined): Round {
     const reader = `${target.path} ${target.cardUrl}`;

@@ -1,20 +1,17 @@
-import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Logger } from '@nestjs/common';
 import type { Database } from '@app/database';
 import { QuietLog } from '@app/lifecycle';
+import { Batch } from './batch.js';
 import { isEventLoopBusy } from './event-loop.js';
 import { Leases } from './leases.js';
 import type { Queues } from './queues.js';
 import type { Backlog, Leased } from './work.js';
 
 export const JOBS_AT_ONCE = 8;
-/** More would finish no sooner, and their wait for the CPU would be taken for the latency of their hosts. */
+/** More would finish little sooner, and their wait for the CPU would be taken for the latency of their hosts. */
 const JOBS_WHILE_BUSY = 2;
 const JOB_MS = 5000;
-/** A job moves on when this share of its batch is done, or after `PATIENCE_MS`. The rest finishes in the background. */
-const QUORUM = 0.9;
-const PATIENCE_MS = 1000;
 /** How long work under way may go on once the worker is told to stop. */
 const GRACE_MS = 2000;
 
@@ -24,10 +21,8 @@ const jobLimit = () => (isEventLoopBusy() ? JOBS_WHILE_BUSY : JOBS_AT_ONCE);
 export class BacklogRunner<Item extends Leased = Leased> {
   private readonly log: QuietLog;
   private readonly leases: Leases<Item>;
-  private readonly inFlight = new Map<Item, Promise<void>>();
+  private readonly batches = new Set<Batch>();
   private readonly jobs = new Set<Promise<unknown>>();
-  private readonly abandoned: Item[] = [];
-  private readonly aborting = new AbortController();
   /** Room promised to leases that have not come back yet. */
   private reserved = 0;
   private stopping = false;
@@ -39,12 +34,11 @@ export class BacklogRunner<Item extends Leased = Leased> {
   ) {
     this.log = new QuietLog(new Logger(backlog.constructor.name));
     this.leases = new Leases(database, backlog);
-    setMaxListeners(0, this.aborting.signal);
   }
 
-  /** Whether one more job would find something to do here, if anything is due. */
-  get hasRoom(): boolean {
-    return this.jobs.size < jobLimit() && this.room > 0;
+  /** Adds a job to the queue, if one more would find room here. */
+  askForJob(): void {
+    if (this.hasRoom) void this.queues.wake(this.backlog.table);
   }
 
   async runJob(): Promise<void> {
@@ -52,29 +46,37 @@ export class BacklogRunner<Item extends Leased = Leased> {
     const job = this.workOnBatches();
     this.jobs.add(job);
     const isMoreDue = await job.finally(() => this.jobs.delete(job));
-    if (isMoreDue) this.askForMore();
+    if (isMoreDue) this.askForJob();
   }
 
   renewLeases(): Promise<void> {
-    return this.leases.renew([...this.inFlight.keys()]);
+    return this.leases.renew([...this.batches].flatMap(({ underWay }) => [...underWay]));
   }
 
   /** Lets work under way finish for a moment, then hands the rest back for another worker. */
   async stop(): Promise<void> {
     this.stopping = true;
-    const finished = Promise.allSettled(this.jobs).then(() => Promise.all(this.inFlight.values()));
+    const finished = Promise.allSettled(this.jobs).then(() =>
+      Promise.all(this.batches.values().map(({ done }) => done)),
+    );
     await Promise.race([finished, sleep(GRACE_MS, undefined, { ref: false })]);
-    this.aborting.abort();
+    const unfinished = [...this.batches];
+    for (const batch of unfinished) batch.abort();
     await finished;
     await this.leases
-      .release(this.abandoned)
+      .release(unfinished.flatMap(({ abandoned }) => abandoned))
       .catch((error) => this.log.warn('Leases were left to expire', error));
+  }
+
+  private get hasRoom(): boolean {
+    return this.jobs.size < jobLimit() && this.room > 0;
   }
 
   /** How many items a new batch could hold. */
   private get room(): number {
     if (this.stopping) return 0;
-    return Math.min(this.backlog.batchSize, this.backlog.maxInFlight - this.inFlight.size - this.reserved);
+    const inFlight = this.batches.values().reduce((sum, { underWay }) => sum + underWay.size, this.reserved);
+    return Math.min(this.backlog.batchSize, this.backlog.maxInFlight - inFlight);
   }
 
   /** A job costs as much as twenty checks, so it goes on for a while. Tells whether more is probably due. */
@@ -88,45 +90,24 @@ export class BacklogRunner<Item extends Leased = Leased> {
 
   /** Tells whether the batch was full, in which case more is probably due. */
   private async workOnBatch(limit: number): Promise<boolean> {
-    this.reserved += limit;
-    const items = await this.leases.take(limit).finally(() => (this.reserved -= limit));
-    const done = quorum(items.map((item) => this.begin(item)));
-    const isFull = items.length === limit;
-    if (isFull) this.askForMore();
-    await done;
+    const batch = await this.begin(limit);
+    const isFull = batch?.size === limit;
+    if (isFull) this.askForJob();
+    await batch?.mostlyDone;
     return isFull;
   }
 
-  private askForMore(): void {
-    if (this.hasRoom) void this.queues.wake(this.backlog.table);
-  }
+  private async begin(limit: number): Promise<Batch | undefined> {
+    this.reserved += limit;
+    const items = await this.leases.take(limit).finally(() => (this.reserved -= limit));
+    if (this.stopping) await this.leases.release(items);
+    if (this.stopping || items.length === 0) return undefined;
 
-  private begin(item: Item): Promise<void> {
-    const { signal } = this.aborting;
-    const work = this.backlog.work(item, signal).then(
-      () => void this.inFlight.delete(item),
-      (error) => {
-        this.inFlight.delete(item);
-        if (signal.aborted) this.abandoned.push(item);
-        else this.log.error('Work failed, and is tried again when its lease runs out', error);
-      },
+    const batch = new Batch(this.backlog, items, (error) =>
+      this.log.error('Work failed, and is tried again when its lease runs out', error),
     );
-    this.inFlight.set(item, work);
-    return work;
+    this.batches.add(batch);
+    void batch.done.then(() => this.batches.delete(batch));
+    return batch;
   }
-}
-
-function quorum(work: readonly Promise<void>[]): Promise<void> {
-  let awaited = Math.ceil(work.length * QUORUM);
-  if (awaited === 0) return Promise.resolve();
-  return new Promise((resolve) => {
-    const timer = setTimeout(resolve, PATIENCE_MS);
-    const onDone = () => {
-      awaited -= 1;
-      if (awaited > 0) return;
-      clearTimeout(timer);
-      resolve();
-    };
-    for (const item of work) void item.then(onDone);
-  });
 }

@@ -43,8 +43,8 @@ export class Dispatcher {
   }
 
   private async tick(): Promise<void> {
-    const withRoom = [...this.runners].flatMap(([table, runner]) => (runner.hasRoom ? table : []));
-    for (const table of await tablesWithWork(this.database, withRoom)) void this.queues.wake(table);
+    for (const table of await tablesWithWork(this.database, [...this.runners.keys()]))
+      this.runners.get(table)?.askForJob();
   }
 
   private each(step: (runner: BacklogRunner) => Promise<void>): Promise<unknown> {

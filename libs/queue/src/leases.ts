@@ -10,12 +10,12 @@ const AVAILABLE = sql`due_at <= now() AND (leased_until IS NULL OR leased_until 
 
 /** Those of the backlogs' tables that have a row to hand out. */
 export async function tablesWithWork(database: Database, tables: readonly string[]): Promise<string[]> {
-  if (tables.length === 0) return [];
   const looks = tables.map(
     (table) =>
       sql`(SELECT ${table}::text AS name FROM ${raw(table)} WHERE ${AVAILABLE} ORDER BY due_at LIMIT 1)`,
   );
-  return (await database.query<{ name: string }>(join(looks, ' UNION ALL '))).map(({ name }) => name);
+  const found = await database.query<{ name: string }>(join(looks, ' UNION ALL '), { prepare: true });
+  return found.map(({ name }) => name);
 }
 
 /** Hands out the due rows of a backlog's table, each to one worker at a time. */
@@ -33,22 +33,22 @@ export class Leases<Item extends Leased> {
   take(limit: number): Promise<Item[]> {
     return this.database.query<Item>(sql`
       UPDATE ${this.table} SET lease = ${randomUUID()}, leased_until = ${EXPIRY}
-      WHERE id = ANY(ARRAY(
-        SELECT id FROM ${this.table} WHERE ${AVAILABLE} ORDER BY due_at LIMIT ${limit} FOR NO KEY UPDATE SKIP LOCKED
+      WHERE ctid = ANY(ARRAY(
+        SELECT ctid FROM ${this.table} WHERE ${AVAILABLE} ORDER BY due_at LIMIT ${limit} FOR NO KEY UPDATE SKIP LOCKED
       ))
       RETURNING id, lease, ${this.backlog.columns}`);
   }
 
-  renew(items: readonly Item[]): Promise<void> {
+  renew(items: readonly Leased[]): Promise<void> {
     return this.setExpiry(items, EXPIRY);
   }
 
-  release(items: readonly Item[]): Promise<void> {
+  release(items: readonly Leased[]): Promise<void> {
     return this.setExpiry(items, sql`NULL`);
   }
 
   /** A locked row is having its result written, so it is skipped rather than waited for. */
-  private async setExpiry(items: readonly Item[], expiry: Sql): Promise<void> {
+  private async setExpiry(items: readonly Leased[], expiry: Sql): Promise<void> {
     if (items.length === 0) return;
     await this.database.execute(sql`
       UPDATE ${this.table} SET leased_until = ${expiry}

@@ -23,7 +23,7 @@ export interface Backlog<Item extends Leased = Leased> {
    * Does one item and ends its lease. Must be safe to run twice: an item whose work throws, or whose
    * worker dies, is leased again. The signal aborts when the worker stops.
    */
-  work(item: Item, signal: AbortSignal): Promise<void>;
+  work(item: Item, signal: AbortSignal): Promise<unknown>;
 }
 
 /** Upkeep that every worker does at its start and then at intervals. Must be safe to run twice, and at once. */

@@ -54,10 +54,9 @@ export class Registry {
     const { subject, observation } = check;
     if (subject && 'lease' in subject) {
       const routine = asRoutine(subject, observation, intervalMsOf(this.settings, subject.cardUrl));
-      if (routine) {
-        await this.saveRoutine(routine);
-        return { agentId: subject.listed ? subject.id : undefined };
-      }
+      const agentId = subject.listed ? subject.id : undefined;
+      // Not awaited here, which would keep the whole check in memory while its group gathers.
+      if (routine) return this.saveRoutine(routine).then(() => ({ agentId }));
     }
     return this.saveNews(check);
   }

@@ -1,4 +1,4 @@
-import { type Database, empty, recordset, sql } from '@app/database';
+import { type Database, empty, jsonArray, sql } from '@app/database';
 import type { CheckMemory, Observation } from '@app/inspect';
 import type { LeasedAgent } from './check.js';
 import { cardWasRead } from './reconcile.js';
@@ -43,21 +43,18 @@ export function asRoutine(
 export async function saveRoutine(database: Database, results: readonly RoutineResult[]): Promise<void> {
   // Rows are locked in the order of their ids, as everywhere, so that writers cannot deadlock.
   const ordered = results.toSorted((a, b) => (a.id < b.id ? -1 : 1));
-  const columns = {
-    id: 'uuid',
-    lease: 'uuid',
-    outcome: 'text',
-    dueAt: 'timestamptz',
-    standing: 'json',
-    memory: 'json',
-  };
+  const column = <Value>(valueOf: (result: RoutineResult) => Value) => ordered.map(valueOf);
   const spans = spanChanges(results, sql`saved`);
   await database.execute(sql`
     WITH saved AS (
       UPDATE check_state s
-      SET due_at = r."dueAt", standing = r.standing, memory = coalesce(r.memory, s.memory),
+      SET due_at = to_timestamp(r.due_ms / 1000), standing = r.standing, memory = coalesce(r.memory, s.memory),
           lease = NULL, leased_until = NULL, updated_at = statement_timestamp()
-      FROM ${recordset('r', ordered, columns)}
+      FROM unnest(
+        ${column(({ id }) => id)}::uuid[], ${column(({ lease }) => lease)}::uuid[],
+        ${column(({ outcome }) => outcome)}::text[], ${column(({ dueAt }) => dueAt.getTime())}::float8[],
+        ${jsonArray(column(({ standing }) => standing))}, ${jsonArray(column(({ memory }) => memory))}
+      ) AS r (id, lease, outcome, due_ms, standing, memory)
       WHERE s.id = r.id AND s.lease = r.lease
       RETURNING s.id, r.outcome
     ) ${spans ? sql`, ${spans}` : empty}

@@ -49,7 +49,7 @@ export class RecentTasks {
       sql`
       INSERT INTO recent_task (id, content, expires_at)
       VALUES (${id}, ${content}, now() + make_interval(secs => ${KEPT_SECONDS}))`,
-      'keep-task',
+      { prepare: true },
     );
     await Promise.race([written, overdue]);
     clearTimeout(timer);
@@ -63,9 +63,9 @@ export class RecentTasks {
     return row && (await decompress(row.content)).toString();
   }
 
-  private async write(statement: Sql, name?: string): Promise<void> {
+  private async write(statement: Sql, options?: { prepare: boolean }): Promise<void> {
     await this.database
-      .execute(statement, name)
+      .execute(statement, options)
       .catch((error: unknown) => this.log.warn('Tasks cannot be stored', error));
   }
 }

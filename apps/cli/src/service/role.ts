@@ -21,17 +21,10 @@ interface Supervision {
   onReady: (report: { url?: string }) => void;
 }
 
-/** Left alone, V8 gives the api's short-lived objects 120 MB more, and it runs no faster for them. */
-export const nodeFlagsOf = (role: Role): string[] => (role === 'api' ? ['--max-semi-space-size=16'] : []);
-
 /** Runs the role until its process ends, and tells whether it got as far as being ready. */
 async function runOnce(role: Role, { env, signal, onReady }: Supervision): Promise<boolean> {
   // In a process group of its own, the role hears of Ctrl-C once, from us. It stops by itself if we are killed.
-  const child = fork(entryOf(role), {
-    env,
-    detached: true,
-    execArgv: [...process.execArgv, ...nodeFlagsOf(role)],
-  });
+  const child = fork(entryOf(role), { env, detached: true });
   let wasReady = false;
   child.once('message', (report: { url?: string }) => {
     wasReady = true;
