@@ -89,6 +89,11 @@ describe.each([DEFAULT_MODEL, MULTILINGUAL_MODEL])('search with %s', (model) => 
 
   it.each([
     ['a name', 'wings', 'Wings'],
+    [
+      'a need and not its URL',
+      'put https://blog.example/2026/05/cheap-airline-tickets-and-summer-travel-deals into German',
+      'Polyglot',
+    ],
     ['a skill id', 'send-invoice', 'Ledger'],
     ['misspelt words', 'wether forcast', 'Skies'],
     ['full-width letters', 'ＲＥＦＵＮＤ', 'Acme'],

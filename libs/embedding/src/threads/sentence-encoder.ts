@@ -21,8 +21,8 @@ export interface ModelFiles {
 /** Small encoders are trained on this many, and time grows with each. */
 const MAX_TOKENS = 128;
 
-/** What is left of a word piece without its tokenizer's mark, if it is no punctuation or special token. */
-const WORD_PIECE = /^[▁Ġ]?((?:##)?[\p{L}\p{N}\p{M}].*)$/u;
+/** What is left of a word piece without its tokenizer's mark, if it is no punctuation, number or special token. */
+const WORD_PIECE = /^[▁Ġ]?(?!(?:##)?\d+$)((?:##)?[\p{L}\p{N}\p{M}].*)$/u;
 const FILLER_WEIGHT = 0.01;
 const COMMON_TOKENS = 700;
 
