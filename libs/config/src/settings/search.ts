@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { type Setting, url } from '../setting.js';
 
-const DEFAULT_MODEL = 'Xenova/all-MiniLM-L6-v2';
+const DEFAULT_MODEL = 'sentence-transformers/all-MiniLM-L6-v2';
 const DEFAULT_HUB = 'https://huggingface.co';
 
 export const searchSettings = {

@@ -18,6 +18,19 @@ export interface KnownModel {
 /** The models that have been measured, by their names on Hugging Face. docs/performance.md says how. */
 export const KNOWN_MODELS: ReadonlyMap<string, KnownModel> = new Map<string, KnownModel>([
   [
+    'sentence-transformers/all-MiniLM-L6-v2',
+    {
+      revision: '1110a243fdf4706b3f48f1d95db1a4f5529b4d41',
+      files: {
+        'config.json': '953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41',
+        'tokenizer.json': 'be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037',
+        'tokenizer_config.json': 'acb92769e8195aabd29b7b2137a9e6d6e25c476a4f15aa4355c233426c61576b',
+        'model.safetensors': '53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db',
+      },
+      tuning: { wordWeight: 0.25, floor: 0.305, latinOnly: true },
+    },
+  ],
+  [
     'Xenova/all-MiniLM-L6-v2',
     {
       revision: '751bff37182d3f1213fa05d7196b954e230abad9',
