@@ -15,5 +15,3 @@ export const quote = (text: string): string => JSON.stringify(oneLine(text, 80))
 export const fold = (name: string): string => name.toLowerCase().replaceAll(/[^a-z0-9]/g, '');
 
 export const distinct = <T>(values: T[]): T[] => [...new Set(values)];
-
-export const formatCount = (count: number): string => count.toLocaleString('en');

@@ -2,5 +2,4 @@ export { defaultDataDir } from './data-dir.js';
 export type { Policy } from './policy/policy.js';
 export { type CredentialsRule, MAX_TEST_MESSAGE_LENGTH } from './policy/schema.js';
 export { readSettings, settingDefinitions, Settings, SettingsError } from './read-settings.js';
-export type { Setting } from './setting.js';
 export { VERSION } from './version.js';

@@ -1,5 +1,6 @@
 import { isWithinReach, siteOf, type Zone } from '@app/egress';
 import { Problem } from '@app/problem';
+import { count } from '@app/units';
 import type { Provenance } from './document.js';
 import type { Link } from './formats/link.js';
 import { isInline } from './inline-url.js';
@@ -21,8 +22,6 @@ export interface Lead extends Link {
 
 /** What the links of one document have in common. */
 export type Referrer = Pick<Lead, 'reach' | 'depth' | 'foundBy'>;
-
-const count = (limit: number) => limit.toLocaleString('en');
 
 /** Decides which links are followed: each once, vetted as a typed target is, and only up to the limits. */
 export class Frontier {

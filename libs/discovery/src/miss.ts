@@ -1,5 +1,6 @@
 import type { CardRejection, Finding } from '@app/card';
 import type { Deferral, Failure, FailureReason, Reply } from '@app/egress';
+import { count } from '@app/units';
 import type { FetchRecord } from './document.js';
 import { MAX_VALUES } from './formats/parse-json.js';
 import { discoveryRules, type DiscoveryRule } from './rules.js';
@@ -126,7 +127,7 @@ export function missOfContent(url: string, status: number, reason: CardRejection
 const MANIFEST_FAULTS = {
   'not-a-manifest': 'is not an ARD or AI Catalog manifest',
   'manifest-malformed': 'is not valid JSON with an array of `entries`, or has a `specVersion` above 1.x',
-  'too-large': `has too many values; the limit is ${MAX_VALUES.toLocaleString('en')}`,
+  'too-large': `has too many values; the limit is ${count(MAX_VALUES)}`,
   gone: 'is no longer in its manifest',
 };
 

@@ -1,3 +1,4 @@
+import { count } from '@app/units';
 import type { Deferral, Failure, FailureReason } from './exchange.js';
 
 export function failure(reason: FailureReason, url: string, detail: string, unconnected = false): Failure {
@@ -85,4 +86,4 @@ export const corrupt = (url: string): Failure =>
   failure('connection-broken', url, 'The body is not compressed as its Content-Encoding says.');
 
 export const tooLarge = (url: string, maxBytes: number): Failure =>
-  failure('too-large', url, `The body is over the limit of ${maxBytes.toLocaleString('en')} bytes.`);
+  failure('too-large', url, `The body is over the limit of ${count(maxBytes)} bytes.`);

@@ -1,4 +1,4 @@
-export { type AddressClass, isWithinReach, ZONES } from './address.js';
+export { isWithinReach, ZONES } from './address.js';
 export {
   type Claim,
   debtForPause,
@@ -13,7 +13,6 @@ export { DownloadError } from './download.js';
 export { Egress, type EgressOptions } from './egress.js';
 export type * from './exchange.js';
 export type { Credentials, EgressPolicy, HeaderSet } from './policy.js';
-export type { Resolver } from './resolver.js';
 export { PRODUCT_TOKEN } from './robots-rules.js';
 export {
   classifyHost,

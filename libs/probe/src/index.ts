@@ -2,10 +2,8 @@ export { isWorking, STATUSES, statusSchema, testResultSchema } from './verdict.j
 export type { Status, TestResult, Verdict } from './verdict.js';
 export type { ProbePlan } from './plan.js';
 export { Prober } from './prober.js';
-export type { ProbeOptions, ProberOptions } from './prober.js';
 export { isProbed } from './question.js';
 export { probeReasons } from './reasons.js';
-export type { ProbeReason } from './reasons.js';
 export type { ProbeResult } from './report.js';
 export { probeRules } from './rules.js';
 export { mayAuthenticate, sharingKey } from './target.js';

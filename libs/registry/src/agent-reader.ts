@@ -1,11 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { NIL, validate as isUuid } from 'uuid';
+import { NIL } from 'uuid';
 import { Database, empty, type Sql, sql } from '@app/database';
 import { STATUSES, type Status } from '@app/probe';
+import { readListed } from './agent-ids.js';
 import type { Agent } from './agent.js';
 import { type Listing, toAgent } from './listing.js';
-import { agentNotFound, agentRemoved } from './problems.js';
 import type { Standing } from './standing.js';
 import { AGENTS_COUNTER } from './totals.js';
 
@@ -57,11 +57,7 @@ export class AgentReader {
 
   /** The listed agent with this id or alias. Throws a Problem that says what became of it otherwise. */
   async get(id: string): Promise<Agent> {
-    const [row] = isUuid(id)
-      ? await this.rows(sql`id = (SELECT coalesce(alias_of, id) FROM agent WHERE id = ${id})`)
-      : [];
-    if (!row) throw agentNotFound();
-    if (row.removal !== null) throw agentRemoved(row.removal);
+    const row = await readListed(id, (condition) => this.rows(condition));
     return toAgent(row, row.standing);
   }
 

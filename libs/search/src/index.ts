@@ -1,6 +1,5 @@
 export { AgentIndex } from './agent-index.js';
 export { IndexFollower } from './index-follower.js';
-export type { SearchQuery } from './query.js';
 export { stringifyResults } from './reply.js';
 export { type SearchItem, type SearchResults, searchResultsSchema, searchStatsSchema } from './results.js';
 export { Searcher } from './searcher.js';

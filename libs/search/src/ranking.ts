@@ -5,7 +5,7 @@ import { stepOf } from './grade.js';
 import { smallest } from './smallest.js';
 import { type Admits, EXACT } from './word-relevance.js';
 
-export const MAX_RANKED_RESULTS = 200;
+const MAX_RANKED_RESULTS = 200;
 
 /** Look-alikes this close to the best of them fit equally well; the rest is the length of a name. */
 const AS_GOOD = 0.9;

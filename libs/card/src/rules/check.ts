@@ -1,9 +1,9 @@
+import { count } from '@app/units';
 import type { Field } from '../field.js';
 import { bySeverity, type Finding } from '../finding.js';
 import type { Generation } from '../generation.js';
 import { MAX_FAULTS_PER_CHECK, MAX_FINDINGS_PER_RULE } from '../limits.js';
 import type { Endpoint } from '../profile/interfaces.js';
-import { formatCount } from '../text.js';
 
 /** A document that is meant as a card, and what has been worked out about it. */
 export interface Subject {
@@ -28,8 +28,7 @@ export function runChecks(checks: Check[], subject: Subject): Finding[] {
 
   for (const { listed, omitted } of byRule.values()) {
     const last = listed.at(-1);
-    if (last && omitted > 0)
-      last.message += ` Not listed: at least ${formatCount(omitted)} more of this kind.`;
+    if (last && omitted > 0) last.message += ` Not listed: at least ${count(omitted)} more of this kind.`;
   }
   return [...byRule.values()].flatMap(({ listed }) => listed).sort(bySeverity);
 }

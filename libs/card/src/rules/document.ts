@@ -1,6 +1,6 @@
+import { count } from '@app/units';
 import type { CardReading } from '../card.js';
 import { defineRules } from '../finding.js';
-import { formatCount } from '../text.js';
 
 export const documentRules = defineRules({
   'card-is-html': {
@@ -34,7 +34,7 @@ export function overLimit(
   actual: number,
   limit: number,
 ): Extract<CardReading, { ok: false }> {
-  const message = `The document has ${formatCount(actual)} ${unit}; the limit is ${formatCount(limit)}.`;
+  const message = `The document has ${count(actual)} ${unit}; the limit is ${count(limit)}.`;
   return {
     ok: false,
     rejection: 'over-limit',
