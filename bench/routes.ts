@@ -1,9 +1,10 @@
-// Every read route, page, A2A skill and MCP tool, as the registry grows.
+// Every read route, page, A2A skill, MCP tool and command, as the registry grows.
 // Arguments: the numbers of agents (100 10000 100000). `--only` takes a pattern for the reads' names.
 import { parseArgs } from 'node:util';
 import { Client } from 'undici';
 import { NIL } from 'uuid';
 import { startSite } from '../test/support/site.js';
+import { commandsOf, timeCommand } from './routes/commands.js';
 import { seedHistory } from './routes/history.js';
 import { readsOf } from './routes/reads.js';
 import { createResources, pickSamples } from './routes/samples.js';
@@ -54,7 +55,9 @@ async function costOf(client, read) {
   };
 }
 
+const isChosen = (name) => new RegExp(values.only).test(name);
 const costs = new Map();
+const commandTimes = new Map();
 for (const [step, size] of sizes.entries()) {
   await product.stop('api');
   const first = sizes[step - 1] ?? 0;
@@ -64,10 +67,12 @@ for (const [step, size] of sizes.entries()) {
   await product.start('api');
 
   const client = new Client(product.url);
-  const reads = await readsOf(product, await pickSamples(product, resources));
-  for (const read of reads.filter(({ name }) => new RegExp(values.only).test(name)))
+  const samples = await pickSamples(product, resources);
+  for (const read of (await readsOf(product, samples)).filter(({ name }) => isChosen(name)))
     costs.set(read.name, [...(costs.get(read.name) ?? []), await costOf(client, read)]);
   await client.close();
+  for (const [name, args] of Object.entries(commandsOf(samples)).filter(([command]) => isChosen(command)))
+    commandTimes.set(name, [...(commandTimes.get(name) ?? []), await timeCommand(product, args)]);
 }
 
 /** Whether the cost at the largest size is over twice what the smallest's and the size of the answer explain. */
@@ -84,6 +89,10 @@ for (const [name, bySize] of costs) {
   );
   console.log(`  ${name.padEnd(42)}${cells.join('')}${grows(bySize) ? '   grows' : ''}`);
 }
+
+heading('A command, from its start to its end, in ms');
+for (const [name, times] of commandTimes)
+  console.log(`  ${name.padEnd(42)}${times.map((ms) => column(ms.toFixed(0))).join('')}`);
 
 const all = [...costs.values()];
 const over = (cost) => all.filter((bySize) => bySize.some((each) => each[cost] > TARGET_MS)).length;
