@@ -91,10 +91,10 @@ export class BacklogRunner<Item extends Leased = Leased> {
   /** Tells whether the batch was full, in which case more is probably due. */
   private async workOnBatch(limit: number): Promise<boolean> {
     const batch = await this.begin(limit);
-    const isFull = batch?.size === limit;
-    if (isFull) this.askForJob();
-    await batch?.mostlyDone;
-    return isFull;
+    if (batch?.size !== limit) return false;
+    this.askForJob();
+    await batch.mostlyDone;
+    return true;
   }
 
   private async begin(limit: number): Promise<Batch | undefined> {
