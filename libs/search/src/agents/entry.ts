@@ -6,13 +6,17 @@ import type { MatchedSkill } from '../results.js';
 const MAX_DESCRIPTION_CHARS = 300;
 const MAX_TAGS_SHOWN = 10;
 
+interface HealthText extends Pick<Health, 'status' | 'checkedAt'> {
+  json: string;
+}
+
 /** What a result shows of an agent. It is kept as JSON, which is smaller and gives the collector less to trace. */
 export class Entry {
   /** Changes with anything that the agent's rows are made from. */
   readonly textHash: string;
   /** A line for the item, open for more fields, and one for each skill. */
   private readonly lines: string;
-  private health: Health;
+  private health: HealthText;
   private noted?: string;
 
   constructor({ skills, findings: _findings, health, ...item }: Agent) {
@@ -20,7 +24,7 @@ export class Entry {
     this.textHash = hash('sha256', JSON.stringify([name, provider, host, description, skills]), 'base64');
     const briefs = skills.map((skill) => JSON.stringify(inBrief(skill)));
     this.lines = [JSON.stringify(item).slice(0, -1), ...briefs, ''].join('\n');
-    this.health = health;
+    this.health = { status: health.status, checkedAt: health.checkedAt, json: JSON.stringify(health) };
   }
 
   /** Takes a `Health` as JSON. Most are replaced before anyone looks, so it is parsed only when shown. */
@@ -30,18 +34,24 @@ export class Entry {
 
   /** A `SearchItem` as JSON. `skills` are positions in the card's list. */
   toItemText(score: number, skills: number[]): string {
-    const [item, ...briefs] = this.lines.split('\n', Math.max(-1, ...skills) + 2);
-    const matched = skills.map((position) => briefs[position]).join();
-    return `${item},"health":${JSON.stringify(this.latestHealth())},"score":${score},"matchedSkills":[${matched}]}`;
+    const matched = skills.map((position) => this.line(position + 1)).join();
+    return `${this.line(0)},"health":${this.latestHealth().json},"score":${score},"matchedSkills":[${matched}]}`;
+  }
+
+  private line(number: number): string {
+    let start = 0;
+    for (let skipped = 0; skipped < number; skipped++) start = this.lines.indexOf('\n', start) + 1;
+    return this.lines.slice(start, this.lines.indexOf('\n', start));
   }
 
   /** Ignores an older check, and a change of status: that comes with an event, which brings the whole agent. */
-  private latestHealth(): Health {
-    if (this.noted === undefined) return this.health;
-    const health = JSON.parse(this.noted) as Health;
+  private latestHealth(): HealthText {
+    const json = this.noted;
+    if (json === undefined) return this.health;
     this.noted = undefined;
-    const isNewer = (health.checkedAt ?? '') > (this.health.checkedAt ?? '');
-    if (isNewer && health.status === this.health.status) this.health = health;
+    const { status, checkedAt } = JSON.parse(json) as Health;
+    const isNewer = (checkedAt ?? '') > (this.health.checkedAt ?? '');
+    if (isNewer && status === this.health.status) this.health = { status, checkedAt, json };
     return this.health;
   }
 }
