@@ -1,6 +1,10 @@
+import { setFlagsFromString } from 'node:v8';
 import { databaseUrlOf, migrate } from '@app/database';
 import { runService } from '@app/lifecycle';
 import { startWorker } from './start-worker.js';
+
+// V8 would take what lasts as long as a check for long-lived, and leave it and all it holds for full collections.
+setFlagsFromString('--no-allocation-site-pretenuring');
 
 await runService(async (settings) => {
   await migrate(databaseUrlOf(settings));

@@ -5,11 +5,8 @@ import { readSettings, type Settings, SettingsError } from '@app/config';
 
 const STOP_DEADLINE_MS = 8000;
 
-/**
- * On a machine with memory to spare, V8 would let garbage grow to three times what is in use. It would also take what
- * lasts as long as a request for long-lived, and leave it, with all that it points to, for full collections.
- */
-const HEAP_POLICY = '--heap-growing-percent=100 --no-allocation-site-pretenuring';
+/** On a machine with memory to spare, V8 would let garbage grow to three times what is in use. */
+const HEAP_POLICY = '--heap-growing-percent=100';
 
 const LOG_LEVELS = { debug: 'debug', info: 'log', warn: 'warn', error: 'error' } satisfies Record<
   string,
