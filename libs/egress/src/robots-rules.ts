@@ -18,7 +18,8 @@ export interface RobotsRules {
 
 export const NO_RULES: RobotsRules = { named: false, source: '', stepsPerCharacter: 0 };
 
-const ANY_ORIGIN = 'http://origin.invalid';
+/** With a port, since the parser would otherwise set one on each URL, and so parse it twice. */
+const ANY_ORIGIN = 'http://origin.invalid:1';
 const RECORD = /^[ \t\uFEFF]*(user-agent|allow|disallow)[ \t]*:([^#\r\n]*)/gim;
 
 /** Matching never backtracks, but takes up to a step for each pair of wildcard-rule and path characters. */

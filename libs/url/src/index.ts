@@ -4,5 +4,5 @@
  */
 export function parseUrl(text: string, base?: string): URL | null {
   const url = URL.parse(text, base);
-  return url && URL.canParse(url.href) ? url : null;
+  return url && (url.href === text || URL.canParse(url.href)) ? url : null;
 }
