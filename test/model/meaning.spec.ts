@@ -91,7 +91,7 @@ describe.each([DEFAULT_MODEL, MULTILINGUAL_MODEL])('search with %s', (model) => 
     ['a name', 'wings', 'Wings'],
     [
       'a need and not its URL',
-      'put https://blog.example/2026/05/cheap-airline-tickets-and-summer-travel-deals into German',
+      'translate https://blog.example/2026/cheap-airline-tickets-and-summer-travel-deals',
       'Polyglot',
     ],
     ['a skill id', 'send-invoice', 'Ledger'],

@@ -6,7 +6,7 @@ import type { Meaning } from './meaning/similarity.js';
 import { VectorFollower } from './meaning/vector-follower.js';
 import type { SearchQuery } from './query.js';
 import type { SearchMode, SearchResults, SearchStats } from './results.js';
-import { withoutOperands } from './text/operands.js';
+import { withoutIds, withoutUrlPaths } from './text/operands.js';
 import { STOP_WORDS } from './text/stop-words.js';
 
 /** A search that would wait behind more than this many for the encoder is answered by keywords. */
@@ -26,7 +26,7 @@ export class Searcher {
 
   async search(query: SearchQuery): Promise<SearchResults> {
     if (!query.q) return this.index.search(query, undefined, this.mode);
-    return this.index.search(query, await this.meaningOf(withoutOperands(query.q)));
+    return this.index.search(query, await this.meaningOf(withoutIds(withoutUrlPaths(query.q))));
   }
 
   /** Resolves once every committed change can be searched here, and these agents, if in good time, by meaning too. */

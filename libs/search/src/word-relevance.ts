@@ -5,6 +5,7 @@ import { larger, RowScores } from './rows/row-scores.js';
 import { Scores } from './scores.js';
 import { MaxHeap } from './smallest.js';
 import { analyse } from './text/analyser.js';
+import { withoutUrlPaths } from './text/operands.js';
 
 /** Whether the agent in a slot passes a search's filters. */
 export type Admits = (slot: number) => boolean;
@@ -44,7 +45,7 @@ export class WordRelevance {
   start(text: string, admits: Admits): void {
     const { rows, bonuses } = this;
     this.admits = admits;
-    this.terms = analyse(rows.respell(text));
+    this.terms = analyse(rows.respell(withoutUrlPaths(text)));
     this.rowScores = rows.score(this.terms);
     bonuses.reset(this.table.bound);
 
