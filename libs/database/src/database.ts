@@ -13,7 +13,7 @@ import { createPool } from './pool.js';
 const prismaOn = (pg: Pool) => postgres({ contract: contractFromJson<Contract>(contractJson), pg });
 type Prisma = ReturnType<typeof prismaOn>;
 
-interface StatementOptions {
+export interface StatementOptions {
   /** Parse and plan it once for each connection. For a frequent statement whose text and best plan never vary. */
   prepare?: boolean;
 }

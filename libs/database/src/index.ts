@@ -1,6 +1,6 @@
 export { default as sql, empty, join, raw, type Sql } from 'sql-template-tag';
 export { connectionOptions, databaseUrlOf } from './connection.js';
-export { Database, type Session } from './database.js';
+export { Database, type Session, type StatementOptions } from './database.js';
 export { DatabaseModule } from './database.module.js';
 export { lock } from './locks.js';
 export { migrate } from './migrate.js';

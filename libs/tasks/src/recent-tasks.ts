@@ -2,7 +2,7 @@ import { promisify } from 'node:util';
 import { constants, zstdCompressSync, zstdDecompress } from 'node:zlib';
 import { Injectable, Logger } from '@nestjs/common';
 import { validate as isUuid } from 'uuid';
-import { Database, type Sql, sql } from '@app/database';
+import { Database, type Sql, sql, type StatementOptions } from '@app/database';
 import { QuietLog } from '@app/lifecycle';
 import { MINUTE_MS } from '@app/units';
 import { Allowance } from './allowance.js';
@@ -63,7 +63,7 @@ export class RecentTasks {
     return row && (await decompress(row.content)).toString();
   }
 
-  private async write(statement: Sql, options?: { prepare: boolean }): Promise<void> {
+  private async write(statement: Sql, options?: StatementOptions): Promise<void> {
     await this.database
       .execute(statement, options)
       .catch((error: unknown) => this.log.warn('Tasks cannot be stored', error));

@@ -15,6 +15,9 @@ export interface KnownModel {
   tuning: Tuning;
 }
 
+/** For both builds of the one model. */
+const MINI_LM_TUNING: Tuning = { wordWeight: 0.25, floor: 0.305, latinOnly: true };
+
 /** The models that have been measured, by their names on Hugging Face. docs/performance.md says how. */
 export const KNOWN_MODELS: ReadonlyMap<string, KnownModel> = new Map<string, KnownModel>([
   [
@@ -27,7 +30,7 @@ export const KNOWN_MODELS: ReadonlyMap<string, KnownModel> = new Map<string, Kno
         'tokenizer_config.json': 'acb92769e8195aabd29b7b2137a9e6d6e25c476a4f15aa4355c233426c61576b',
         'model.safetensors': '53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db',
       },
-      tuning: { wordWeight: 0.25, floor: 0.305, latinOnly: true },
+      tuning: MINI_LM_TUNING,
     },
   ],
   [
@@ -39,7 +42,7 @@ export const KNOWN_MODELS: ReadonlyMap<string, KnownModel> = new Map<string, Kno
         'tokenizer_config.json': '9261e7d79b44c8195c1cada2b453e55b00aeb81e907a6664974b4d7776172ab3',
         'onnx/model_quantized.onnx': 'afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1',
       },
-      tuning: { wordWeight: 0.25, floor: 0.305, latinOnly: true },
+      tuning: MINI_LM_TUNING,
     },
   ],
   [
