@@ -33,6 +33,7 @@ export class Rechecks implements Backlog<LeasedAgent> {
     private readonly lines: HostLines,
   ) {}
 
+  /** In two steps, so that no suspended function holds the check while its result waits to be stored. */
   work(subject: LeasedAgent, signal: AbortSignal): Promise<unknown> {
     return this.check(subject, signal).then((check) => this.registry.record(check));
   }

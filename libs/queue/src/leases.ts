@@ -29,7 +29,7 @@ export class Leases<Item extends Leased> {
     this.table = raw(backlog.table);
   }
 
-  /** Leases up to `limit` items, the longest overdue first. */
+  /** Leases up to `limit` items, the longest overdue first. The rows are locked, so `ctid` finds them with no index. */
   take(limit: number): Promise<Item[]> {
     return this.database.query<Item>(sql`
       UPDATE ${this.table} SET lease = ${randomUUID()}, leased_until = ${EXPIRY}

@@ -29,7 +29,7 @@ export interface Backlog<Item extends Leased = Leased> {
 /** Upkeep that every worker does at its start and then at intervals. Must be safe to run twice, and at once. */
 export interface Chore {
   readonly everyMs: number;
-  /** A notification channel that cuts the wait short, so that `everyMs` can be long. */
+  /** A notification channel that cuts the wait short. So does the chance that a notification was lost. */
   readonly wakesOn?: string;
   run(): Promise<void>;
 }
