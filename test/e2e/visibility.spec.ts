@@ -1,5 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
-import { EventFeed, EVERYONE, HiddenPlaces, TakeCensus } from '@app/registry';
+import { EventFeed, EVERYONE, TakeCensus } from '@app/registry';
 import { rpc, V1 } from '../support/a2a.js';
 import { card03, endpoint, serveCard, startAgent } from '../support/agent.js';
 import { runImport } from '../support/crawling.js';
@@ -281,10 +282,6 @@ describe("a team's hidden prefix", () => {
     const listedAt = async (path) => (await submit(site.url(path), ADMIN_TOKEN)).body.agents;
     const [[own], [turncoat]] = await Promise.all(['/card.json?agent=one', '/turncoat.json'].map(listedAt));
     await patchAgent(registry, own.id, { visibility: 'team' });
-    const places = registry.workers[0].app.get(HiddenPlaces);
-    await eventually(async () =>
-      expect((await places.recent()).isOffLimits(own.cardUrl, EVERYONE)).toBe(true),
-    );
 
     const copies = ['/CARD.json?agent=one', '/card.json?agent=one&spare=2', '/short.json'];
     await Promise.all(copies.map(listedAt));
@@ -297,6 +294,43 @@ describe("a team's hidden prefix", () => {
     site.routes['/card.json?agent=one'] = redirect(301, '/CARD.json?agent=one');
     const { body } = await registry.post(`/v1/agents/${own.id}/refresh?wait=25`, {}, { token: ADMIN_TOKEN });
     expect(body.agents).toMatchObject([{ id: own.id, cardUrl: site.url(copies[0]), visibility: 'team' }]);
+  });
+
+  it.each([
+    ['serves it too', '/CARD.json?agent=one', (card) => card],
+    ['redirects to it for now', '/card.json', () => redirect(302, '/card.json?agent=one')],
+  ])("does not bring back a hidden agent's open alias whose address %s", async (_case, former, route) => {
+    const card = serveCard((own) => card03(own.url('/a2a'), { name: 'Moonwort' }));
+    const site = await startSite({ '/card.json?agent=one': card });
+    await putTeam(registry, `team-${randomUUID()}`, { prefixes: [site.origin] });
+    const listAt = async (path) => (await submit(site.url(path), ADMIN_TOKEN)).body.agents[0].id;
+    const id = await listAt('/card.json?agent=one');
+    site.routes[former] = serveCard((own) => card03(own.url('/a2a')));
+    const alias = await listAt(former);
+    site.routes[former] = redirect(301, '/card.json?agent=one');
+    await registry.recheck(alias);
+    await patchAgent(registry, id, { visibility: 'team' });
+
+    site.routes[former] = route(card);
+    await registry.recheck(alias);
+    expect((await registry.get(`/v1/agents/${alias}`)).status).toBe(404);
+    expect((await registry.agent(alias)).id).toBe(id);
+  });
+
+  it("is not shown under an outsider's agent whose move to it is in doubt", async () => {
+    const unlisted = gateway.url('/vault/unlisted.json');
+    gateway.routes['/vault/unlisted.json'] = serveCard(
+      card03(gateway.url('/vault/a2a'), { name: 'Spleenwort' }),
+    );
+    const site = await startAgent();
+    const [{ id, cardUrl: own }] = (await submit(site.origin, outsider)).body.agents;
+    site.routes[CARD_PATH] = redirect(301, unlisted);
+    await submit(own, ADMIN_TOKEN);
+    expect((await registry.get(`/v1/agents/${id}`)).body).toMatchObject({
+      name: 'Parcel Tracker',
+      health: { status: 'unconfirmed', reason: 'card-refused' },
+      findings: expect.arrayContaining([expect.objectContaining({ rule: 'card-team-only' })]),
+    });
   });
 
   it("tells a webhook's filters nothing of the team and labels that a hidden agent has now", async () => {

@@ -2,7 +2,7 @@ import { Injectable, Logger } from '@nestjs/common';
 import { QuietLog } from '@app/base';
 import type { Finding } from '@app/card';
 import { Database, groupCalls, isUnavailable, sql } from '@app/database';
-import { agentKey, discoveryRules, type FetchRecord, type Provenance, type Target } from '@app/discovery';
+import { agentKey, type FetchRecord, type Provenance, type Target } from '@app/discovery';
 import { isWithinReach, type Zone } from '@app/egress';
 import { type InspectionReport, type InspectOptions, Inspector } from '@app/inspect';
 import {
@@ -10,7 +10,6 @@ import {
   HiddenPlaces,
   type KnownAgent,
   type LabelGrant,
-  type Recorded,
   Registry,
   storedViewer,
   type Viewer,
@@ -70,14 +69,6 @@ export interface Crawled extends Pick<InspectionReport, 'findings' | 'fetches'> 
   agentIds: string[];
 }
 
-const BORROWED: Recorded = {
-  refusal: discoveryRules.finding(
-    'card-team-only',
-    '',
-    'This is a card that a team keeps to itself, so it is listed only at its own address.',
-  ),
-};
-
 /** Crawls one target, and stores each agent as soon as it has been checked. */
 @Injectable()
 export class Crawler {
@@ -108,13 +99,6 @@ export class Crawler {
     return (await this.knownAt(cardUrls)).filter(({ memory }) => isWithinReach(memory.copy.zone, reach));
   }
 
-  /** Tells which URLs a crawl for this viewer must keep away from. */
-  async offLimitsTo(stored: Viewer): Promise<(url: string) => boolean> {
-    const viewer = storedViewer(stored);
-    const hidden = await this.hidden.from(viewer);
-    return (url) => hidden.isOffLimits(url, viewer);
-  }
-
   /** A bug of ours is returned as a failure, so that the target is retried. If Postgres is down, this throws. */
   async crawl(target: Target, origin: CrawlOrigin, options: CrawlOptions): Promise<Crawled> {
     try {
@@ -138,7 +122,11 @@ export class Crawler {
     const fetches: FetchRecord[] = [];
     const { reach, foundBy } = origin;
     const submitter = callerIn(origin.viewer);
-    const [isOffLimits, hidden] = await Promise.all([this.offLimitsTo(origin.viewer), this.hidden.recent()]);
+    const [isOffLimits, hidden] = await Promise.all([
+      this.hidden.offLimitsTo(storedViewer(origin.viewer)),
+      // Even a caller who sees everything has no hidden endpoint probed for an outsider's card.
+      this.hidden.recent(),
+    ]);
     const inspection = this.inspector.inspect(target, {
       ...options,
       reach,
@@ -170,10 +158,8 @@ export class Crawler {
     let checkFailure: ReadFailure | undefined;
     for await (const checks of inspection) {
       const stored = await Promise.all(
-        checks.map(async (check): Promise<Recorded> =>
-          check.observation.document && hidden.isBorrowed(check.observation.document, check.subject?.cardUrl)
-            ? BORROWED
-            : this.registry.record({ ...check, unkeyed: !origin.keyed, submitter, grant: origin.grant }),
+        checks.map((check) =>
+          this.registry.record({ ...check, unkeyed: !origin.keyed, submitter, grant: origin.grant }),
         ),
       );
       for (const [index, { agentId, refusal }] of stored.entries()) {

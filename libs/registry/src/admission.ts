@@ -1,12 +1,13 @@
 import { siteOf } from '@app/base';
 import { defineRules, type Finding, type Profile } from '@app/card';
 import type { Session } from '@app/database';
-import { agentKey, type CardDocument } from '@app/discovery';
+import { agentKey, type CardDocument, discoveryRules } from '@app/discovery';
 import type { Observation } from '@app/inspect';
 import { type Blocklist, readBlocklist } from './blocklist.js';
 import type { Check } from './check.js';
 import { statusEvent } from './events/new-events.js';
 import { refusedRecord, statusChanged } from './health-record.js';
+import { type Hidden, NOTHING_HIDDEN, readHiddenOn } from './hidden-places.js';
 import type { Listing, StoredAgent } from './listing.js';
 import {
   dropCharges,
@@ -73,7 +74,7 @@ function arrivalsOf(checks: readonly Check[], known: readonly Listing[], quota: 
     .filter(({ cardUrl }) => !held.has(agentKey(cardUrl)));
 }
 
-/** What one transaction's checks must get past to be listed: blocks, takedowns and the quota. It also knows whose their cards are. */
+/** What one transaction's checks must get past to be listed: blocks, hidden cards, takedowns and the quota. It also knows whose their cards are. */
 export class Admission {
   private readonly charged = new Set<string>();
   private readonly released = new Set<string>();
@@ -81,6 +82,7 @@ export class Admission {
 
   private constructor(
     private readonly blocks: Blocklist,
+    private readonly hidden: Hidden,
     private readonly takedowns: Takedowns,
     private readonly quota: Quota,
     private listedCards: readonly ListedCard[],
@@ -111,7 +113,10 @@ export class Admission {
     );
     const owners = hosts.length === 0 ? NO_OWNERS : await readOwners(transaction, hosts);
     const takedowns = await readTakedowns(transaction, documents);
-    return new Admission(blocks, takedowns, quota, listedCards, owners);
+    const servingHosts = documents.flatMap(urlsOf).map((url) => new URL(url).hostname);
+    const hidden =
+      hosts.length === 0 ? NOTHING_HIDDEN : await readHiddenOn(transaction, servingHosts, owners.teams);
+    return new Admission(blocks, hidden, takedowns, quota, listedCards, owners);
   }
 
   isBlocked({ cardUrl }: Listing): boolean {
@@ -120,6 +125,12 @@ export class Admission {
 
   blockOn(document: CardDocument): Finding | undefined {
     return urlsOf(document).some((url) => this.blocks.covers(url)) ? blocked() : undefined;
+  }
+
+  /** An open agent that is still listed at a hidden card's place is left alone, but an alias or a removed one may not return there. */
+  borrowsHidden(document: CardDocument, listing?: Listing): boolean {
+    const keepsPlace = listing?.removal === null || listing?.visibility === 'team';
+    return this.hidden.isBorrowed(document, keepsPlace ? listing.cardUrl : undefined);
   }
 
   /**
@@ -189,7 +200,14 @@ interface AdmittedChange extends Change {
 const staysRemoved = () =>
   admissionRules.finding('agent-stays-removed', '', 'This agent was removed on request.');
 
-/** What one check does to the registry, unless a block or the quota refuses its card. */
+const borrowed = () =>
+  discoveryRules.finding(
+    'card-team-only',
+    '',
+    'This is a card that a team keeps to itself, so it is listed only at its own address.',
+  );
+
+/** What one check does to the registry, unless its card is refused. */
 export function admit(check: Check, context: ReconcileContext, admission: Admission): AdmittedChange {
   const decision = decide(check, context, admission);
   const { checked, intervalMs } = context;
@@ -213,16 +231,13 @@ function decide(check: Check, context: ReconcileContext, admission: Admission): 
   });
   const block = admission.blockOn(document);
   if (block) return refuse(block);
+  if (admission.borrowsHidden(document, agent?.listing)) return refuse(borrowed());
   // An alias gave up its address, so a card there is as new to the host as any other.
   const isHeld = context.occupant && !isAlias(context.occupant);
-  const isNewToHost =
-    !isHeld && (isAlias(agent) || agent?.listing.host !== new URL(document.cardUrl).hostname);
+  const isNewToHost = !isHeld && (isAlias(agent) || agent?.listing.host !== hostOf(document));
   if (isNewToHost && admission.repeatsTakedown(document)) return refuse(staysRemoved());
 
-  const change = reconcile(observation, {
-    ...context,
-    owners: admission.owners,
-  });
+  const change = reconcile(observation, { ...context, owners: admission.owners });
   if (change.agentId === undefined) return { ...change, refusal: staysRemoved() };
   const listing = change.entries.at(-1)?.listing;
   const earlier = (context.occupant ?? agent)?.listing;

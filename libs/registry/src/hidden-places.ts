@@ -1,10 +1,9 @@
 import { unescape } from 'node:querystring';
 import { Injectable } from '@nestjs/common';
 import { cachedBriefly, parseUrl, Problem } from '@app/base';
-import { Database, groupCalls, raw, type Session, sql } from '@app/database';
+import { Database, groupCalls, or, raw, type Session, sql } from '@app/database';
 import { agentKey } from '@app/discovery';
 import {
-  ALL_SEEING,
   type Audience,
   audienceOf,
   EVERYONE,
@@ -22,6 +21,8 @@ const audienceOfTeam = ({ name, visibility }: Team) =>
 
 const viewerOfTeam = (team: string | null) => viewerOf({ teams: team ? [team] : [] });
 
+const withoutRootDot = (host: string) => host.replace(/\.$/, '');
+
 /**
  * The paths that some server would take this URL for, each with its host first: whatever the scheme, case, escapes,
  * doubled slashes, parameters and padding, and with or without climbing.
@@ -29,7 +30,7 @@ const viewerOfTeam = (team: string | null) => viewerOf({ teams: team ? [team] : 
 function readingsOf(text: string): [climbed: string[], unclimbed: string[]] {
   const url = parseUrl(text);
   if (!url) return [[], []];
-  const host = `${url.hostname.replace(/\.$/, '')}:${url.port.replace(/^(80|443)$/, '')}`;
+  const host = `${withoutRootDot(url.hostname)}:${url.port.replace(/^(80|443)$/, '')}`;
   const segments = unescape(unescape(unescape(url.pathname)))
     .toLowerCase()
     .split(/[/\\]/)
@@ -126,15 +127,17 @@ export class Hidden {
 
   /**
    * Whether a hidden card was read at an address that would show it: by a temporary redirect, or another spelling.
-   * `knownAt` is the address of the agent that was checked, which may respell its own.
+   * `ownUrl` is the address of an agent that may keep or respell it, even if a hidden card is at the same place.
    */
-  isBorrowed({ cardUrl, servedFrom }: { cardUrl: string; servedFrom?: string }, knownAt?: string): boolean {
+  isBorrowed({ cardUrl, servedFrom }: { cardUrl: string; servedFrom?: string }, ownUrl?: string): boolean {
     if (!this.hasPlaces) return false;
     if (servedFrom && this.isOffLimitsToCard(servedFrom, cardUrl)) return true;
     if (this.isUnderHiddenPrefix(cardUrl, viewerOfTeam(this.teamAt(cardUrl)))) return true;
-    const isOwn =
-      this.isHiddenByItself(cardUrl) || (knownAt && cardPlaceOf(knownAt) === cardPlaceOf(cardUrl));
-    return !isOwn && this.cardsAt(cardUrl).some(({ key }) => selectsSameCard(cardUrl, key));
+    if (this.isHiddenByItself(cardUrl) || (ownUrl && cardPlaceOf(ownUrl) === cardPlaceOf(cardUrl)))
+      return false;
+    return this.cardsAt(cardUrl).some(
+      ({ key }) => selectsSameCard(cardUrl, key) || selectsSameCard(servedFrom ?? cardUrl, key),
+    );
   }
 
   /** The names by which others see something that this viewer does not. */
@@ -173,19 +176,26 @@ export class Hidden {
   }
 }
 
-const NOTHING_HIDDEN = new Hidden();
+export const NOTHING_HIDDEN = new Hidden();
 
-/** The viewer that is stored with some work. What has none was asked for before anything could be hidden. */
-export const storedViewer = (viewer: Viewer): Viewer => (viewer.length > 0 ? viewer : ALL_SEEING);
-
-/** Work that a deleted team's members asked for must have no say over the next team to take its name. */
-export async function dropTeamFromWork(transaction: Session, team: string): Promise<void> {
-  const name = sql`${nameOfTeam(team)}::text`;
-  for (const table of ['source', 'import', 'known_target']) {
-    await transaction.execute(sql`
-      UPDATE ${raw(table)} SET viewer = array_remove(viewer, ${name}), label_teams = array_remove(label_teams, ${team}::text)
-      WHERE ${name} = ANY(viewer) OR ${team}::text = ANY(label_teams)`);
-  }
+/** What is hidden on these hosts, for a transaction, which cannot run the statement that reads all of it. */
+export async function readHiddenOn({ orm }: Session, hosts: string[], teams: TeamList): Promise<Hidden> {
+  const openTeams = teams.all.filter(({ visibility }) => visibility === 'everyone').map(({ name }) => name);
+  // By audience, so that the index `agent_restricted` serves, however many agents the hosts have.
+  const audiences = [null, ...openTeams].map((team) =>
+    audienceOf({ team, visibility: 'team', review: 'approved' }),
+  );
+  const agents = await orm.Agent.where(({ audience }) =>
+    or(...audiences.map((names) => audience.eq([...names]))),
+  )
+    .where({ visibility: 'team' })
+    .where(({ host }) => host.in(hosts.map(withoutRootDot).flatMap((name) => [name, `${name}.`])))
+    .select('audience', 'cardUrl')
+    .all();
+  return new Hidden(
+    teams,
+    agents.map(({ audience, cardUrl }) => ({ audience, cardUrls: [cardUrl] })),
+  );
 }
 
 /** Reads what is hidden, to keep outsiders' requests away from it, and others' results away from them. */
@@ -203,6 +213,12 @@ export class HiddenPlaces {
   /** As of now. Good for this viewer only. */
   async from(viewer: Viewer): Promise<Hidden> {
     return seesAll(viewer) ? NOTHING_HIDDEN : this.readTogether(viewer);
+  }
+
+  /** Tells which URLs a visit for this viewer must keep away from. */
+  async offLimitsTo(viewer: Viewer): Promise<(url: string) => boolean> {
+    const hidden = await this.from(viewer);
+    return (url) => hidden.isOffLimits(url, viewer);
   }
 
   /** The rows of a table whose makers see something that this viewer does not, and which may therefore tell of it. */

@@ -17,6 +17,7 @@ export {
   seenBy,
   sees,
   seesAll,
+  storedViewer,
   type Viewer,
   viewerOf,
 } from './audience.js';
@@ -38,7 +39,7 @@ export {
 export { EventFeed, type FeedEntry, MAX_EVENTS_COUNTED, WHOLE_FEED } from './events/event-feed.js';
 export { dropTeamFromEvents, HEAD as FEED_HEAD } from './events/event-store.js';
 export { mayBeAsleep, registryReasons } from './health-record.js';
-export { dropTeamFromWork, type Hidden, HiddenPlaces, storedViewer } from './hidden-places.js';
+export { type Hidden, HiddenPlaces } from './hidden-places.js';
 export { HistoryReader } from './history-store.js';
 export { NO_ANNOTATIONS, previewAgent, shownAnnotations } from './listing.js';
 export { Moderation } from './moderation.js';
@@ -50,5 +51,5 @@ export { RegistryModule, RegistryWorkerModule } from './registry.module.js';
 export { agentIsAlias, agentNotFound, LASTING_REMOVALS } from './removal.js';
 export { reviewFinding, reviewRules } from './review.js';
 export { backOffMs, intervalMsOf } from './schedule.js';
-export { isLeftToHost, type Keeper, readTeams, type Team, TeamList } from './teams.js';
+export { dropTeamFromWork, isLeftToHost, type Keeper, readTeams, type Team, TeamList } from './teams.js';
 export { VersionReader } from './version-reader.js';

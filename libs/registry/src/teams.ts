@@ -1,9 +1,9 @@
 import { isOnHost, type OwnedHost } from '@app/base';
 import { prefixesOf } from '@app/config';
-import { type Session, sql, type Sql } from '@app/database';
+import { raw, type Session, sql, type Sql } from '@app/database';
 import { teamOfPushed } from '@app/discovery';
 import type { Visibility } from './agent.js';
-import type { Viewer } from './audience.js';
+import { nameOfTeam, type Viewer } from './audience.js';
 import type { Listing } from './listing.js';
 
 export interface Team {
@@ -115,4 +115,14 @@ export function withOwner(
   const ownerVerified =
     isLeftToHost({ team, visibility }) && claims.some((claim) => isOnHost(cardUrl, claim));
   return { ...listing, team, visibility, visibilityChosen, trust: { ...trust, ownerVerified } };
+}
+
+/** Work that a deleted team's members asked for must have no say over the next team to take its name. */
+export async function dropTeamFromWork(transaction: Session, team: string): Promise<void> {
+  const name = sql`${nameOfTeam(team)}::text`;
+  for (const table of ['source', 'import', 'known_target']) {
+    await transaction.execute(sql`
+      UPDATE ${raw(table)} SET viewer = array_remove(viewer, ${name}), label_teams = array_remove(label_teams, ${team}::text)
+      WHERE ${name} = ANY(viewer) OR ${team}::text = ANY(label_teams)`);
+  }
 }

@@ -3,8 +3,8 @@ import { Settings } from '@app/config';
 import { Database, type Session, sql } from '@app/database';
 import { Egress } from '@app/egress';
 import { type Backlog, BacklogWorker, endLease, isHeld, type Leased, Queues } from '@app/queue';
-import { storedViewer, type Viewer } from '@app/registry';
-import { Crawler, type CrawlOrigin } from '../crawler.js';
+import { HiddenPlaces, storedViewer, type Viewer } from '@app/registry';
+import type { CrawlOrigin } from '../crawler.js';
 import { IMPORT_CRAWLS_TABLE } from '../imports/import.js';
 import { discardImport, ImportDraft } from '../imports/import-draft.js';
 import { hastenAwaited } from './awaited-targets.js';
@@ -41,7 +41,7 @@ export class SourceReads implements Backlog<LeasedSource> {
     private readonly database: Database,
     private readonly queues: Queues,
     private readonly egress: Egress,
-    private readonly crawler: Crawler,
+    private readonly hidden: HiddenPlaces,
     private readonly labels: SourceLabels,
     private readonly settings: Settings,
   ) {}
@@ -49,7 +49,7 @@ export class SourceReads implements Backlog<LeasedSource> {
   async work({ options, cursor, lastRead, ...row }: LeasedSource, signal: AbortSignal): Promise<void> {
     const source = { ...row, ...options, viewer: storedViewer(row.viewer) };
     const kind = kindOf(source);
-    const isOffLimits = await this.crawler.offLimitsTo(row.viewer);
+    const isOffLimits = await this.hidden.offLimitsTo(source.viewer);
     const visit = this.egress.visit({ lane: 'routine', patienceMs: PATIENCE_MS, signal, isOffLimits });
     const fetcher = new SourceFetcher(visit, source.trusted);
     try {

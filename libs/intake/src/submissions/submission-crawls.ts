@@ -9,9 +9,11 @@ import {
   type Agent,
   AgentReader,
   ALL_SEEING,
+  HiddenPlaces,
   type KnownAgent,
   type LabelGrant,
   previewAgent,
+  storedViewer,
   type Viewer,
 } from '@app/registry';
 import { Crawler, type CrawlOptions, type CrawlOrigin, GRANT, handedIn } from '../crawler.js';
@@ -69,6 +71,7 @@ export class SubmissionCrawls implements Backlog<LeasedSubmission> {
     private readonly crawler: Crawler,
     private readonly agents: AgentReader,
     private readonly known: KnownTargets,
+    private readonly hidden: HiddenPlaces,
     private readonly limits: UnkeyedLimits,
     settings: Settings,
   ) {
@@ -105,7 +108,7 @@ export class SubmissionCrawls implements Backlog<LeasedSubmission> {
     const reach = await this.reachOf(submission, target);
     const options = { signal, cardOnly, anonymous: unkeyed, onFetch: log.add };
     if (!lists) {
-      const isOffLimits = await this.crawler.offLimitsTo(viewer);
+      const isOffLimits = await this.hidden.offLimitsTo(storedViewer(viewer));
       return preview(
         target,
         await this.inspector.inspectAll<KnownAgent>(target, { ...options, reach, isOffLimits }),
