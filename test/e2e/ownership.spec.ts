@@ -47,6 +47,7 @@ describe('a proof', () => {
   it('in a file, as an editor saves it, makes the key work and marks the agents', async () => {
     const { site, id } = await listedSite();
     const claim = await open(`${site.host}:${site.port}`);
+    expect(claim.proof.fileUrl).toBe(site.url(PROOF_PATH));
     expect(await statusWith(claim.key)).toBe(401);
 
     site.routes[PROOF_PATH] = reply(200, `\uFEFF${claim.proof.token} \r\nanother line\r\n`);
@@ -57,6 +58,20 @@ describe('a proof', () => {
     expect(await statusWith(claim.proof.token)).toBe(401);
     expect(await registry.eventsOf(id)).toEqual(['agent.listed', 'agent.changed']);
     expect((await registry.search({ host: site.host, ownerVerified: true })).total).toBe(1);
+  });
+
+  it('is expected over https unless an inside host is known to speak http, and is found over http all the same', async () => {
+    const [unlisted, outside] = [await startAgent(), await listedSite()];
+    await registry.sql(
+      `UPDATE check_state SET memory = jsonb_set(memory::jsonb, '{copy,zone}', '"public"')::json WHERE id = $1`,
+      [outside.id],
+    );
+    for (const site of [unlisted, outside.site]) {
+      const claim = await open(`${site.host}:${site.port}`);
+      expect(claim.proof.fileUrl).toBe(`https://${site.host}:${site.port}${PROOF_PATH}`);
+      site.routes[PROOF_PATH] = reply(200, claim.proof.token);
+      expect((await verify(claim)).state).toBe('verified');
+    }
   });
 
   it('in DNS is enough by itself', async () => {

@@ -3,7 +3,6 @@ export { actionOf, auditEntrySchema, AuditLog } from './audit-log.js';
 export { Blocks, blockSchema } from './blocks.js';
 export { type AccessRule, type Actor, actorSchema, Caller, type Scope, SCOPES } from './caller.js';
 export { Claims, claimSchema, newClaimSchema } from './claims/claims.js';
-export { parseClaimedHost } from './claims/proof.js';
 export { ANONYMOUS_SCOPES, clientOf, Gatekeeper } from './gatekeeper.js';
 export { Authenticator } from './identity/authenticator.js';
 export { SIGN_IN_MS } from './identity/sign-ins.js';

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
-import { type Caller, Claims, claimSchema, newClaimSchema, parseClaimedHost } from '@app/access';
+import { type Caller, Claims, claimSchema, newClaimSchema } from '@app/access';
 import { host } from '@app/base';
 import { IndexFollower } from '@app/search';
 import { type InputOf, operation } from './operation.js';
@@ -29,7 +29,7 @@ Plain http and a port work only inside \`ROLLCALL_ALLOW_NETWORKS\`. There, a fil
   }
 
   protected handle({ host }: InputOf<typeof CreateClaim>, caller: Caller) {
-    return this.claims.open(parseClaimedHost(host), caller);
+    return this.claims.open(host, caller);
   }
 }
 

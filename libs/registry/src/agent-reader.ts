@@ -182,6 +182,16 @@ export class AgentReader {
     return { updates: checked.map(([id, health]) => ({ id, health: healthOf({ health }) })), next };
   }
 
+  /** The first of a host's origins that serves a listed card from inside the allowed networks, if any does. */
+  async firstInsideOrigin(host: string, origins: string[], viewer: Viewer): Promise<string | undefined> {
+    const [row] = await this.database.query<{ origin: string }>(sql`
+      SELECT origin FROM unnest(${origins}::text[]) WITH ORDINALITY given (origin, place) WHERE EXISTS (
+        SELECT FROM agent JOIN check_state USING (id) WHERE ${matching({ host, viewer })}
+          AND starts_with(coalesce(served_from, card_url), given.origin || '/') AND memory #>> '{copy,zone}' <> 'public')
+      ORDER BY place LIMIT 1`);
+    return row?.origin;
+  }
+
   /** Those of the agents that nobody with a key asked for, which are the ones that count to the quota. */
   async listedWithoutKey(ids: readonly string[]): Promise<Set<string>> {
     const rows = await this.database.query<{ id: string }>(

@@ -5,11 +5,11 @@ import { z } from 'zod';
 import { DAY_MS, notFound, type OwnedHost, Problem } from '@app/base';
 import { announce, Database, Notifications, type Row, type Session, sql } from '@app/database';
 import { Queues } from '@app/queue';
-import { HiddenPlaces, Moderation } from '@app/registry';
+import { AgentReader, HiddenPlaces, Moderation, type Viewer } from '@app/registry';
 import { recordDone } from '../audit-log.js';
 import type { Caller } from '../caller.js';
 import { digestOf, Keyring, newSecret } from '../keys.js';
-import { type ClaimedHost, fileUrlOf, PROOF_METHODS, recordNameOf } from './proof.js';
+import { type ClaimedHost, fileUrlOf, parseClaimedHost, PROOF_METHODS, recordNameOf } from './proof.js';
 
 export const CLAIMS_TABLE = 'claim';
 /** Notified whenever a proof has been looked for. */
@@ -48,7 +48,11 @@ export const claimSchema = z
     proof: z.object({
       token: z.string().describe('Publish this in either place, and leave it there.'),
       dnsName: z.string().nullable().describe('The name for a TXT record; null for an IP address.'),
-      fileUrl: z.string().describe('A text file with the token on a line of its own.'),
+      fileUrl: z
+        .string()
+        .describe(
+          'A text file with the token on a line of its own. Inside the allowed networks, http is tried if https gets no answer.',
+        ),
     }),
     method: z.enum(PROOF_METHODS).nullable().describe('Where the proof was last seen.'),
     detail: z.string().nullable().describe('What the last look for the proof found.'),
@@ -144,13 +148,12 @@ export class Claims {
     private readonly ownership: Ownership,
     private readonly keyring: Keyring,
     private readonly hidden: HiddenPlaces,
+    private readonly agents: AgentReader,
   ) {}
 
   /** The key is handed out now, to the claimant alone, so whoever reads the published token gains nothing. */
-  async open(
-    claimed: ClaimedHost,
-    { isTrusted, client, reach, viewer }: Caller,
-  ): Promise<Claim & { key: string }> {
+  async open(typed: string, { isTrusted, client, reach, viewer }: Caller): Promise<Claim & { key: string }> {
+    const claimed = await this.locate(typed, viewer);
     (await this.hidden.from(viewer)).requireAllowed(fileUrlOf(claimed.origin), viewer);
     if (!isTrusted) await this.requireRoom(client);
     const key = newSecret('rollcall_owner_');
@@ -208,6 +211,14 @@ export class Claims {
   async end(id: string): Promise<void> {
     await this.moderation.locked((transaction) => this.ownership.end(transaction, id, 'claim-ended'));
     await this.keyring.refresh();
+  }
+
+  /** With no scheme typed, the proof is expected over https, unless the host is inside and serves its cards only over http. */
+  private async locate(typed: string, viewer: Viewer): Promise<ClaimedHost> {
+    const { host, origin } = parseClaimedHost(typed);
+    if (typed.includes('://')) return { host, origin };
+    const origins = [origin, parseClaimedHost(`http://${typed.trim()}`).origin];
+    return { host, origin: (await this.agents.firstInsideOrigin(host, origins, viewer)) ?? origin };
   }
 
   private async requireRoom(client: string): Promise<void> {
