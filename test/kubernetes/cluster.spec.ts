@@ -1,12 +1,15 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { request } from 'undici';
 import { freePort } from '../../apps/cli/src/service/port.js';
+import { BEAT_MS } from '../../apps/worker/src/heartbeat-file.js';
 import { cleanUp, until } from '../deployment/support/processes.js';
 import { card03, endpoint, serveCard, startAgent } from '../support/agent.js';
 import { asAdmin } from '../support/crawling.js';
 import { createDatabase, query } from '../support/database.js';
 import { startDns } from '../support/dns.js';
 import { ADMIN_TOKEN, clientOf, eventually as soon } from '../support/registry.js';
+import { startRelay } from '../support/relay.js';
 import { CARD_PATH, json, redirect, startSite, stopSites } from '../support/site.js';
 import { startCluster } from './cluster.js';
 import { startPod } from './pod.js';
@@ -48,7 +51,7 @@ beforeAll(async () => {
     ['api', 'worker'].map((role) => startPod(cluster, 'registry', `rollcall-${role}`, port)),
   );
   registry = clientOf(`http://127.0.0.1:${port}`);
-  const { path } = api.container.readinessProbe.httpGet;
+  const { path } = api.container.startupProbe.httpGet;
   await until(async () => (await registry.get(path)).status === 200);
 });
 
@@ -119,6 +122,43 @@ describe('the chart', () => {
     for (const host of [...names, 'agents.corp.example'])
       expect([host, await statusOf(host)]).toEqual([host, 200]);
     expect(await statusOf('rollcall.other')).toBe(421);
+  });
+
+  it.concurrent('keeps its pods while Postgres is away, and fails a worker that is stuck', async () => {
+    const relay = await startRelay(await createDatabase());
+    await cluster.addNamespace('probed');
+    await cluster.call('POST', '/api/v1/namespaces/probed/secrets', {
+      metadata: { name: 'rollcall' },
+      stringData: { DATABASE_URL: relay.url, ROLLCALL_ADMIN_TOKEN: ADMIN_TOKEN },
+    });
+    await cluster.install('rollcall', 'probed', { settings: { ROLLCALL_EMBEDDING_MODEL: 'off' } });
+    const port = await freePort();
+    const pods = await Promise.all(
+      ['api', 'worker'].map((role) => startPod(cluster, 'probed', `rollcall-${role}`, port)),
+    );
+    const [ownApi, ownWorker] = pods;
+    const statusOf = async (probe) =>
+      (await clientOf(`http://127.0.0.1:${port}`).get(ownApi.container[probe].httpGet.path)).status;
+    const passes = (probe) =>
+      ownWorker.exec(ownWorker.container[probe].exec.command).then(
+        () => true,
+        () => false,
+      );
+    await until(async () => (await statusOf('startupProbe')) === 200);
+    await until(() => passes('startupProbe'));
+
+    relay.cut();
+    expect(await statusOf('startupProbe')).toBe(503);
+    expect([await statusOf('readinessProbe'), await statusOf('livenessProbe')]).toEqual([200, 200]);
+    // The first may have found a file from before the cut.
+    for (const _ of [1, 2, 3]) await until(() => passes('livenessProbe'));
+
+    void ownWorker.running.kill('SIGSTOP');
+    await passes('livenessProbe');
+    await sleep(2 * BEAT_MS);
+    const passedWhileStuck = await passes('livenessProbe');
+    await Promise.all(pods.map(({ running }) => running.kill('SIGKILL')));
+    expect(passedWhileStuck).toBe(false);
   });
 
   it.concurrent(

@@ -58,6 +58,11 @@ export async function startPod(cluster, namespace, deployment, port) {
     container,
     running,
     putToken,
-    exec: ([program, ...args]) => run(programs[program], args, { env }),
+    exec: ([program, ...args]) =>
+      run(
+        programs[program] ?? program,
+        args.map((arg) => relocate(arg, places)),
+        { env },
+      ),
   };
 }

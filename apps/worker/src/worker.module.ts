@@ -8,6 +8,7 @@ import { QueueWorkerModule } from '@app/queue';
 import { RegistryWorkerModule } from '@app/registry';
 import { SearchWorkerModule } from '@app/search';
 import { WebhooksWorkerModule } from '@app/webhooks';
+import { HeartbeatFile } from './heartbeat-file.js';
 
 @Module({
   imports: [
@@ -19,6 +20,7 @@ import { WebhooksWorkerModule } from '@app/webhooks';
     SearchWorkerModule,
     WebhooksWorkerModule,
   ],
+  providers: [HeartbeatFile],
 })
 export class WorkerModule {
   static forRoot(settings: Settings): DynamicModule {

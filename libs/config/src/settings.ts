@@ -88,6 +88,13 @@ export const settingDefinitions = {
     default: 'info',
     about: '`debug`, `info`, `warn` or `error`. No level logs a secret, and requests are not logged.',
   },
+  heartbeatFile: {
+    name: 'ROLLCALL_HEARTBEAT_FILE',
+    schema: z.string().optional(),
+    default: 'none',
+    about:
+      'A file that a worker creates again within a second of its being deleted, so `rm` on it is a liveness probe. Give each worker its own.',
+  },
 
   adminToken: {
     name: 'ROLLCALL_ADMIN_TOKEN',

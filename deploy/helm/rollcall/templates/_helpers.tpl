@@ -38,6 +38,7 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
   "PORT" "3000"
   "ROLLCALL_HOST" "0.0.0.0"
   "ROLLCALL_DATA_DIR" "/data"
+  "ROLLCALL_HEARTBEAT_FILE" "/tmp/heartbeat"
   "ROLLCALL_ACCESS" .Values.access
   "ROLLCALL_ALLOW_NETWORKS" (join "," .Values.allowNetworks)
   "ROLLCALL_CLUSTER_DOMAIN" .Values.clusterDomain

@@ -59,22 +59,34 @@ spec:
             - { name: http, containerPort: 3000 }
           # The first pod of a release migrates the database before it listens, and the others wait for it.
           startupProbe:
-            httpGet: { path: /healthz, port: http }
+            httpGet: { path: /readyz, port: http }
             periodSeconds: 2
-            timeoutSeconds: 2
+            timeoutSeconds: 5
             failureThreshold: 900
           livenessProbe:
             httpGet: { path: /healthz, port: http }
             timeoutSeconds: 5
             failureThreshold: 6
+          # Not /readyz: all replicas lose Postgres or Redis together, and they can still search.
           readinessProbe:
-            httpGet: { path: /readyz, port: http }
+            httpGet: { path: /healthz, port: http }
             periodSeconds: 5
             timeoutSeconds: 5
           # Requests keep coming until every proxy has heard that the pod is going.
           lifecycle:
             preStop:
               exec: { command: [sleep, '5'] }
+          {{- else }}
+          # A worker puts this file back every second, so rm fails only if it has not run since the last probe.
+          startupProbe:
+            exec: { command: [rm, /tmp/heartbeat] }
+            periodSeconds: 2
+            timeoutSeconds: 5
+            failureThreshold: 900
+          livenessProbe:
+            exec: { command: [rm, /tmp/heartbeat] }
+            timeoutSeconds: 5
+            failureThreshold: 6
           {{- end }}
           volumeMounts:
             - { name: tmp, mountPath: /tmp }
