@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
+import { annotatingCommands } from './commands/annotating.js';
 import { callCommand } from './commands/call.js';
 import { cardsCommand, pushCommand } from './commands/cards.js';
 import { eventsCommand } from './commands/events.js';
@@ -12,7 +13,7 @@ import { readingCommands } from './commands/reading.js';
 import { runningCommands } from './commands/running.js';
 import { sourcesCommand } from './commands/sources.js';
 import { importCommand, importsCommand, refreshCommand, submitCommand } from './commands/submitting.js';
-import { annotatingCommands, teamsCommand } from './commands/teams.js';
+import { teamsCommand } from './commands/teams.js';
 import { validateCommand } from './commands/validate.js';
 import { webhooksCommand } from './commands/webhooks.js';
 import { EXIT_MEANINGS } from './exit-code.js';

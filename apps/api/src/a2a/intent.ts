@@ -6,7 +6,7 @@ import { boundedJson } from '../http/body.js';
 import { SKILL_IDS, type SkillId } from '../skills/skills.js';
 
 /** What a message asks for. */
-export interface Intent {
+interface Intent {
   skill: SkillId;
   parameters: object;
 }

@@ -21,8 +21,8 @@ const decompress = promisify(zstdDecompress);
 @Injectable()
 export class RecentTasks implements OnModuleDestroy {
   private readonly log = new QuietLog(new Logger(RecentTasks.name));
-  private readonly withKey = new Allowance(BYTES_PER_MINUTE, MINUTE_MS);
-  private readonly withoutKey = new Allowance(BYTES_PER_MINUTE, MINUTE_MS);
+  private readonly withKey = new Allowance();
+  private readonly withoutKey = new Allowance();
   private readonly expiry = setInterval(() => void this.expire(), MINUTE_MS).unref();
 
   constructor(
@@ -48,7 +48,6 @@ export class RecentTasks implements OnModuleDestroy {
     { isTrusted, viewer }: { isTrusted: boolean; viewer: Viewer },
   ): Promise<void> {
     const allowance = isTrusted ? this.withKey : this.withoutKey;
-    allowance.renew(Date.now());
 
     // Told the size, Zstandard sets up smaller tables.
     const content = zstdCompressSync(task, { ...FAST, pledgedSrcSize: task.length });
@@ -84,26 +83,17 @@ export class RecentTasks implements OnModuleDestroy {
   }
 }
 
-/** So many bytes in each period. */
+/** What is left of this minute's bytes. */
 class Allowance {
   private left = 0;
   private renewsAt = 0;
 
-  constructor(
-    private readonly bytes: number,
-    private readonly periodMs: number,
-  ) {}
-
-  /** Starts a new period if the last one is over, and says whether it did. */
-  renew(now: number): boolean {
-    if (now < this.renewsAt) return false;
-    this.left = this.bytes;
-    this.renewsAt = now + this.periodMs;
-    return true;
-  }
-
   /** Takes the bytes if they are there. */
   take(bytes: number): boolean {
+    if (Date.now() >= this.renewsAt) {
+      this.left = BYTES_PER_MINUTE;
+      this.renewsAt = Date.now() + MINUTE_MS;
+    }
     if (bytes > this.left) return false;
     this.left -= bytes;
     return true;

@@ -56,7 +56,7 @@ function withKind(part: Record<string, unknown>) {
   return { kind, ...part };
 }
 
-export interface RpcRequest {
+interface RpcRequest {
   body: string;
   contentType?: string;
   /** Of A2A. */

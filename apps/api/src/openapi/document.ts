@@ -200,7 +200,7 @@ function problemsOf(route: DocumentedRoute, { spec }: ServedOperation): number[]
 }
 
 /** Turns schemas into OpenAPI's, and collects those that have a name. */
-export class Components {
+class Components {
   readonly schemas: Record<string, JsonSchema> = {};
 
   /** One named schema may read differently as input, where a field with a default can be left out. */

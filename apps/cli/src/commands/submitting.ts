@@ -1,5 +1,5 @@
 import { Failure, say } from '#launcher/failure.js';
-import { count, counted, labelsFromText } from '@app/base';
+import { count, counted, isWorking, labelsFromText } from '@app/base';
 import type { Import, ImportFailure, Submission } from '@app/intake';
 import { routeRunner, pagesOf, type Run } from '../client/rest-client.js';
 import { EXIT } from '../exit-code.js';
@@ -13,9 +13,7 @@ const WAIT_SECONDS = 10;
 const NO_WAIT = { '--no-wait': 'return as soon as the registry has accepted it' };
 
 const working = ({ agents }: Submission) =>
-  agents.filter(
-    ({ health }) => ['live', 'protected'].includes(health.status) && health.lastCheck?.passed !== false,
-  ).length;
+  agents.filter(({ health }) => isWorking(health.status) && health.lastCheck?.passed !== false).length;
 
 const has = ({ findings }: Submission, wanted: string) => findings.some(({ rule }) => rule === wanted);
 

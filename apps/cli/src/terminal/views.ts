@@ -13,13 +13,14 @@ export interface ListView<Row> {
   none: string;
 }
 
+const cutShortNote = (shown: number, total: number) =>
+  dim(`${count(shown)} of ${count(total)}. Use --limit or --all for more.`);
+
 export function listView<Row>({ columns, none }: ListView<Row>): View<Page<Row>> {
   return ({ items, total, nextCursor }) =>
     paragraphs(
       table(items, columns) || none,
-      nextCursor !== null &&
-        total > items.length &&
-        dim(`${count(items.length)} of ${count(total)}. Use --limit or --all for more.`),
+      nextCursor !== null && total > items.length && cutShortNote(items.length, total),
     );
 }
 
@@ -185,8 +186,7 @@ export function failuresView({ items, total }: Page<ImportFailure>): string {
     const outlook = nextTryAt ? `Next try: ${when(nextTryAt)}.` : 'It is not tried again.';
     return `${target}\n${hanging('  ', dim(`${reason} ${outlook}`))}`;
   });
-  if (total > items.length)
-    lines.push(dim(`${count(items.length)} of ${count(total)}. Use --limit or --all for more.`));
+  if (total > items.length) lines.push(cutShortNote(items.length, total));
   return lines.join('\n') || 'No target is unread.';
 }
 

@@ -15,6 +15,7 @@ import {
   UpdateAgent,
 } from '@app/operations';
 import type { Agent } from '@app/registry';
+import { SEEN_BY } from '../components/status.js';
 import { literal, phrase } from '../components/text.js';
 import { action, type Values } from '../console/action.js';
 import { choice, hidden, labels, longText, text } from '../console/fields.js';
@@ -91,8 +92,6 @@ export const Label = action({
   back,
   done: 'The labels were saved.',
 });
-
-export const SEEN_BY = { everyone: 'Everyone', team: 'Only its team and the admins' };
 
 export const SetVisibility = action({
   path: '/agents/:id/visibility',

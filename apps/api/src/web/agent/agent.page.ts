@@ -6,7 +6,7 @@ import { type Agent, audienceOf, EVERYONE, isLeftToHost, sees } from '@app/regis
 import { annotatedCard, noteId } from '../components/annotated-card.js';
 import { copyable, facts, section, separated } from '../components/blocks.js';
 import { whatToFix } from '../components/findings.js';
-import { deprecation, mark } from '../components/status.js';
+import { deprecation, mark, SEEN_BY } from '../components/status.js';
 import { externalLink, literal, message, paragraph, phrase, time } from '../components/text.js';
 import { buttons } from '../console/tables.js';
 import { type Content, html, type Html, within } from '../html.js';
@@ -146,7 +146,7 @@ function control(agent: Agent): Html {
     html`<a href="${searchHref([name, value], ['status', 'all'])}">${literal(value)}</a>`;
   return facts({
     Team: team && link('team', team),
-    'Seen by': visibility === 'team' && 'Only its team and the admins',
+    'Seen by': visibility === 'team' && SEEN_BY.team,
     Labels: separated(labelList(agent.labels).map((label) => link('label', label))),
     Host: html`${literal(host)} · <a href="${hostHref(host)}">All its agents</a>`,
     Card: isPushed(cardUrl) ? html`Pushed by its team, as ${literal(cardUrl)}` : externalLink(cardUrl),

@@ -5,7 +5,7 @@ import { addresseeOf } from '@app/monitor';
 import { ListNeeds, ListTestMessages } from '@app/operations';
 import { type Agent, type AgentSummary, LASTING_REMOVALS, reviewFinding } from '@app/registry';
 import { facts, section, separated } from '../components/blocks.js';
-import { deprecation } from '../components/status.js';
+import { deprecation, SEEN_BY } from '../components/status.js';
 import { externalLink, literal, message, phrase, time } from '../components/text.js';
 import { may, type PageContext } from '../console/screen.js';
 import { buttons } from '../console/tables.js';
@@ -47,10 +47,7 @@ export async function manage(context: PageContext, agent: Agent): Promise<Conten
       'Seen by':
         isInsider &&
         (team !== null || visibility === 'team') &&
-        setting(
-          actions.SEEN_BY[visibility],
-          actions.SetVisibility.button(context, { id }, 'Choose who sees it'),
-        ),
+        setting(SEEN_BY[visibility], actions.SetVisibility.button(context, { id }, 'Choose who sees it')),
       Deprecation: deprecated
         ? setting(
             deprecation(agent),

@@ -43,7 +43,7 @@ interface Chart {
 }
 
 export const chart = ({ title, data, max, scale, from, to }: Chart): Html =>
-  html`<figure class="chart">
+  html`<figure>
     <figcaption><span>${title}</span> <span class="faint">${scale}</span></figcaption>
     ${bars(`${title}, ${scale}`, data, max)}
     <p class="axis"><span>${from}</span> <span>${to}</span></p>

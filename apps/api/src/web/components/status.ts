@@ -11,6 +11,8 @@ export const STATUS_MEANINGS: Record<Status, string> = {
   down: 'No answer, or a server error.',
 };
 
+export const SEEN_BY = { everyone: 'Everyone', team: 'Only its team and the admins' };
+
 /** How a mark looks: as a status does, or as a finding's severity. */
 export type Tone = Status | 'error' | 'warning' | 'advice';
 

@@ -1,5 +1,6 @@
 import { Problem } from '@app/base';
 import { DeleteTeam, GetTeam, ListTeams, PutTeam } from '@app/operations';
+import { SEEN_BY } from '../components/status.js';
 import { literal, phrase } from '../components/text.js';
 import { action } from '../console/action.js';
 import { choice, lines, text } from '../console/fields.js';
@@ -10,8 +11,6 @@ import { consoleScreen, knownTeams } from './frame.js';
 
 const PATH = '/operator/teams';
 
-const VISIBILITIES = { everyone: 'Everyone', team: 'Only the team and the admins' };
-
 const FIELDS = {
   prefixes: lines('URL prefixes', {
     placeholder: 'https://agents.example.com/logistics',
@@ -20,7 +19,7 @@ const FIELDS = {
   groups: lines('Groups', {
     hint: "One on each line: the identity provider's groups whose people are members.",
   }),
-  visibility: choice('Who sees its agents', VISIBILITIES),
+  visibility: choice('Who sees its agents', SEEN_BY),
 };
 
 export const AddTeam = action({
@@ -83,7 +82,7 @@ const All = consoleScreen(PATH, 'admin', async (context) => ({
       Team: ({ name }) => html`<a href="${searchHref(['team', name], ['status', 'all'])}">${name}</a>`,
       Prefixes: ({ prefixes }) => prefixes.map((prefix) => html`<p>${literal(prefix)}</p>`),
       Groups: ({ groups }) => groups.map((group) => html`<p>${phrase(group)}</p>`),
-      'Seen by': ({ visibility }) => VISIBILITIES[visibility],
+      'Seen by': ({ visibility }) => SEEN_BY[visibility],
       Actions: ({ name }) =>
         buttons(Edit.button(context, { name }, 'Edit'), Delete.button(context, { name }, 'Delete')),
     },

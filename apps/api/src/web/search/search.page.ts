@@ -56,7 +56,7 @@ function frame(state: SearchState, content: Html): WebPage {
   return {
     title: state.q || 'Find an agent that works',
     section: '/',
-    body: html`<h1 class="lead">Find an agent that works</h1>
+    body: html`<h1>Find an agent that works</h1>
       <form
         id="search"
         class="search"
@@ -143,7 +143,7 @@ const ignoredNote = ({ ignored }: SearchState): Content =>
   </p>`;
 
 const nothingFound = (state: SearchState): Html =>
-  html`<p class="nothing">
+  html`<p>
     Try other
     words${state.filters.length > 0 && html`, or <a href="${state.unfiltered}">search without filters</a>`}.
     If the agent is yours,
