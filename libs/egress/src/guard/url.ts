@@ -66,7 +66,6 @@ export function vetUrl(text: string, base?: string): VettedUrl | RejectedUrl {
   return { ok: true, url, origin, host, port, secure, path: url.slice(origin.length) };
 }
 
-/** RFC 6761 §6.3 */
 /** Names without a dot, special-use names (RFC 6761, RFC 6762, RFC 8375) and those of cluster networks. */
 export const isInternalName = (host: string): boolean =>
   /^[^.:]+$|\.(?:localhost|local|internal|svc|home\.arpa)$/.test(host);

@@ -21,9 +21,9 @@ export const MAX_AGE_MS = DAY_MS;
 const UNREACHABLE_MAX_AGE_MS = HOUR_MS;
 /** Whoever submits a target again after a refusal has probably just corrected the file. */
 const REFUSAL_FRESH_MS = 5000;
-/** Room for 100,000 origins with 40 rules each. */
-const CACHE_BYTES = 128 * 1024 * 1024;
-const ENTRY_BYTES = 250;
+/** Room for 100,000 origins with 20 rules each, or twice as many with none. */
+const CACHE_BYTES = 96 * 1024 * 1024;
+const ENTRY_BYTES = 500;
 
 /** A file that was read, or `unreachable` from a host that does accept connections. */
 interface RobotsCopy {
