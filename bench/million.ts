@@ -1,9 +1,10 @@
 // npm run bench -- million [domains]
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startDns } from '../test/support/dns.js';
-import { domainOf, hangs, hasCard, numberOf } from './million/site.js';
+import { hasCard } from './crawl/site.js';
+import { domainOf, hangs, numberOf } from './million/site.js';
 import { figure, heading, startProduct, startWeb } from './support/index.js';
-import { mean, part, residentMegabytes } from './support/usage.js';
+import { levelling, residentMegabytes } from './support/usage.js';
 
 const domains = Number(process.argv[2] ?? 1_000_000);
 const ADDRESSES = 251;
@@ -76,8 +77,7 @@ figure('The latest that any recheck was', Math.max(...samples.map(({ lateSeconds
   atMost: MAX_LATE_SECONDS,
 });
 for (const role of ['api', 'worker']) {
-  const readings = samples.map(({ megabytes }) => megabytes[role]);
-  const [middle, last] = [mean(part(readings, 1, 3)), mean(part(readings, 2, 3))];
+  const { middle, last, atMost } = levelling(samples.map(({ megabytes }) => megabytes[role]));
   figure(`Memory of the ${role}, middle third`, middle, { unit: 'MB' });
-  figure(`Memory of the ${role}, last third`, last, { unit: 'MB', atMost: 1.1 * middle });
+  figure(`Memory of the ${role}, last third`, last, { unit: 'MB', atMost });
 }

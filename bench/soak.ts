@@ -6,7 +6,7 @@ import { startRedis } from '../test/support/redis.js';
 import { readGauges } from './soak/gauges.js';
 import { CHANGING_EVERY, TOPICS } from './soak/site.js';
 import { cardUrlOf, figure, heading, startProduct, startWeb } from './support/index.js';
-import { mean, part } from './support/usage.js';
+import { levelling, mean, part } from './support/usage.js';
 
 const { values } = parseArgs({
   options: {
@@ -25,8 +25,6 @@ if (!(minutes >= 1 && agents >= CHANGING_EVERY && ['redis', 'postgres'].includes
 const SAMPLE_MS = 3000;
 const SEARCH_PAUSE_MS = 20;
 const COLUMNS = 10;
-/** A gauge has levelled off if its mean over the last third of the run is at most this many times that of the middle third. */
-const MAX_GROWTH = 1.1;
 
 const digits = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 });
 const columnsOf = (make) =>
@@ -80,7 +78,8 @@ function judge(series) {
       quiet += 1;
       continue;
     }
-    const isLevel = mean(part(readings, 2, 3)) <= MAX_GROWTH * mean(part(readings, 1, 3)) + slack;
+    const { last, atMost } = levelling(readings);
+    const isLevel = last <= atMost + slack;
     const course = columnsOf((index) => mean(part(readings, index, COLUMNS)));
     console.log(`  ${name.padEnd(36)}${course}   ${isLevel ? 'levels off' : 'STILL GROWS'}`);
     if (!isLevel) process.exitCode = 1;

@@ -30,7 +30,10 @@ export async function timeCommand({ url, adminToken }, args) {
   const times = [];
   while (times.length < RUNS) {
     const startedAt = performance.now();
-    await promisify(execFile)(process.execPath, [join(root, 'bin/rollcall.js'), ...args], { env });
+    await promisify(execFile)(process.execPath, [join(root, 'bin/rollcall.js'), ...args], { env }).catch(
+      // No worker runs here, which `status` reports as a failure.
+      (error) => error.stdout.includes('No worker is alive') || Promise.reject(error),
+    );
     times.push(performance.now() - startedAt);
   }
   return times.sort((a, b) => a - b)[RUNS >> 1];

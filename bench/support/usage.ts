@@ -60,6 +60,12 @@ export const mean = (numbers) => sum(numbers) / numbers.length;
 export const part = (items, index, parts) =>
   items.slice(Math.floor((items.length * index) / parts), Math.floor((items.length * (index + 1)) / parts));
 
+/** The means of a series' middle and last thirds. It has levelled off if the last is no more than `atMost`. */
+export function levelling(readings) {
+  const [middle, last] = [mean(part(readings, 1, 3)), mean(part(readings, 2, 3))];
+  return { middle, last, atMost: 1.1 * middle };
+}
+
 /**
  * Runs `work`, and gives its result, the time it took, and the CPU that each named group of processes used
  * meanwhile, such as `{ worker: [pid, pid], postgres: [pid] }`.
