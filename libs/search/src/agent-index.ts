@@ -135,10 +135,7 @@ export class AgentIndex {
       const hidden = new FilterMatch(notWorking, table, rows);
       if (query.facets) summary.hidden = this.find(notWorking, hidden, relevance).total;
       if (relevance)
-        summary.hiddenGood = new Ranking(table, rows, relevance).countGoodFits(
-          hidden.admits,
-          MAX_HIDDEN_GOOD,
-        );
+        summary.hiddenGood = new Ranking(table, rows, relevance).countGoodFits(hidden, MAX_HIDDEN_GOOD);
     }
     const itemJson = ({ slot, grade, isGood = true }: Graded) => {
       const { entry } = table.at(slot);
@@ -165,7 +162,7 @@ export class AgentIndex {
     using scores = new DisposableStack();
     const relevance = this.relevanceOf(query, meaning, scores);
     const fitting = relevance
-      ? new Ranking(table, rows, relevance).rankedGoodFits(filters.admits)
+      ? new Ranking(table, rows, relevance).rankedGoodFits(filters)
       : this.firstAdmitted(filters, enough);
     return fitting
       .sort((a, b) => a.key - b.key || (table.prefers(a.slot, b.slot) ? -1 : 1))
@@ -189,7 +186,7 @@ export class AgentIndex {
     const kept = new MaxHeap(Math.min(count, table.bound));
     const found: { slot: number; key: number }[] = [];
     let last = Infinity;
-    for (const slot of filters.candidates() ?? table.slots()) {
+    for (const slot of filters.candidates ?? table.slots()) {
       if (!filters.admits(slot)) continue;
       const key = table.sortKey(slot, stepOf(filters.grade(slot)));
       if (key <= last) found.push({ slot, key });
@@ -241,15 +238,15 @@ export class AgentIndex {
 
   private find(query: SearchQuery, filters: FilterMatch, relevance?: Relevance): FoundAgents {
     if (relevance) return this.rank(query, filters, relevance);
-    const candidates = filters.candidates();
+    const { candidates } = filters;
     return candidates ? this.browse(query, filters, candidates) : this.browseAll(query);
   }
 
   private rank(query: SearchQuery, filters: FilterMatch, relevance: Relevance): FoundAgents {
     const { table } = this;
     const ranking = new Ranking(table, this.rows, relevance);
-    const best = ({ admits }: FilterMatch, lastKey?: number) =>
-      ranking.best(admits, lastKey).filter(({ isGood }) => isGood || !query.fit);
+    const best = (admitted: FilterMatch, lastKey?: number) =>
+      ranking.best(admitted, lastKey).filter(({ isGood }) => isGood || !query.fit);
     const { results, ...page } = pageByMark(
       query,
       (lastKey) => best(filters, lastKey),

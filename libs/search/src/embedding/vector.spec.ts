@@ -1,6 +1,6 @@
 import { expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { cosine, QueryVector, quantise } from './vector.js';
+import { cosine, packed, QueryVector, quantise } from './vector.js';
 
 const DIMENSIONS = 384;
 
@@ -8,7 +8,7 @@ const unit = (values) => {
   const length = Math.hypot(...values);
   return Float32Array.from(values, (value) => value / length);
 };
-const endToEnd = (...vectors) => Int8Array.from(vectors.flatMap((one) => [...one]));
+const endToEnd = (...vectors) => packed(Int8Array.from(vectors.flatMap((one) => [...one])));
 
 it('gives the cosine that plain multiplication does', () => {
   const direction = fc.noBias(fc.int8Array({ minLength: DIMENSIONS, maxLength: DIMENSIONS })).map(unit);
@@ -16,8 +16,8 @@ it('gives the cosine that plain multiplication does', () => {
     fc.property(direction, direction, (query, other) => {
       const vectors = [quantise(other), quantise(query)];
       vectors.forEach((vector, position) => {
-        const packed = new QueryVector(query).cosine(endToEnd(...vectors), position);
-        expect(packed).toBeCloseTo(cosine(query, vector), 2);
+        const quick = new QueryVector(query).cosine(endToEnd(...vectors), position);
+        expect(quick).toBeCloseTo(cosine(query, vector), 2);
       });
     }),
     { seed: 1, numRuns: 30 },

@@ -1,5 +1,6 @@
 import type { Agent } from '@app/registry';
-import { withRoom } from '../columns.js';
+import { Lists, withRoom } from '../columns.js';
+import { packed, type PackedVectors } from '../embedding/vector.js';
 import type { StoredVectors } from '../embedding/vector-store.js';
 import { AlikeAgents, type SignRows } from './alike-agents.js';
 import { SignIndex } from './sign-index.js';
@@ -20,9 +21,10 @@ export class AgentVectors implements SignRows {
   /** The fingerprint of the encoder whose vectors these are. */
   model?: string;
   rowCount = 0;
+  readonly rowsBySlot = new Lists();
   private readonly versions = new Map<string, Version>();
   private readonly awaited = new Set<string>();
-  private readonly held: ({ vectors: Int8Array; rows: number[] } | undefined)[] = [];
+  private readonly held: (PackedVectors | undefined)[] = [];
   private signs?: SignIndex;
   private slots = new Int32Array(0);
   private readonly freeRows: number[] = [];
@@ -79,20 +81,23 @@ export class AgentVectors implements SignRows {
     });
     // An array that is filled out of order would become a dictionary.
     while (this.held.length < slot) this.held.push(undefined);
-    this.held[slot] = { vectors, rows };
+    this.held[slot] = packed(vectors);
+    this.rowsBySlot.set(slot, rows);
   }
 
   release(slot: number): void {
-    const held = this.held[slot];
-    if (!held) return;
-    for (const row of held.rows) this.slots[row] = FREE;
-    this.freeRows.push(...held.rows);
+    if (!this.held[slot]) return;
+    for (const row of this.rowsBySlot.get(slot)) {
+      this.slots[row] = FREE;
+      this.freeRows.push(row);
+    }
+    this.rowsBySlot.set(slot, []);
     this.held[slot] = undefined;
   }
 
   /** The agent's own vector and then each skill's, end to end. */
-  of(slot: number): Int8Array | undefined {
-    return this.held[slot]?.vectors;
+  of(slot: number): PackedVectors | undefined {
+    return this.held[slot];
   }
 
   get slotBound(): number {
@@ -101,10 +106,6 @@ export class AgentVectors implements SignRows {
 
   slotOf(row: number): number | undefined {
     return this.slots[row] === FREE ? undefined : this.slots[row];
-  }
-
-  rowsOf(slot: number): readonly number[] {
-    return this.held[slot]?.rows ?? [];
   }
 
   /** Absent while no agent has vectors. */

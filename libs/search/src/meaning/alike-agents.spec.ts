@@ -30,6 +30,8 @@ it('gives the agents that share the most signs, under wide and narrow filters an
     [20, 500],
   ]) {
     const admits = (slot) => slot % every === 0 || slot === released;
-    expect(alike.first(count, admits)).toEqual(order.filter(admits).slice(0, count));
+    const expected = order.filter(admits).slice(0, count);
+    expect(alike.first(count, admits)).toEqual(expected);
+    expect(alike.first(count, admits, [...shared.keys()].filter(admits))).toEqual(expected);
   }
 });

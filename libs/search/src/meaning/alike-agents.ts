@@ -1,3 +1,4 @@
+import type { Lists } from '../columns.js';
 import type { SharedSigns } from './sign-index.js';
 
 /** The numbers affect only speed. */
@@ -15,9 +16,9 @@ const NO_ROWS = -1;
 export interface SignRows {
   readonly rowCount: number;
   readonly slotBound: number;
+  readonly rowsBySlot: Lists;
   /** Absent for a row that is free. */
   slotOf(row: number): number | undefined;
-  rowsOf(slot: number): readonly number[];
 }
 
 /**
@@ -29,32 +30,29 @@ export class AlikeAgents {
   private readonly isInOrder: Uint8Array;
   private rowsWanted = FIRST_ROWS;
   private isWhole = false;
-  /** By slot, the signs that the agent's best row shares. */
-  private mostShared?: Int8Array;
 
   constructor(
     private readonly signs: SharedSigns,
     private readonly rows: SignRows,
   ) {
     this.isInOrder = new Uint8Array(rows.slotBound);
-    this.extend();
   }
 
-  /** The first `count` that are admitted. Where many filters are tried, it saves time to give all who may be as `candidates`. */
+  /** The first `count` that are admitted. It saves time to give all who may be as `candidates`. */
   first(count: number, admits: (slot: number) => boolean, candidates?: readonly number[]): number[] {
     const { order } = this;
     // Going by the order would pass `count * slotBound / candidates` agents.
-    if (candidates && candidates.length ** 2 < count * this.rows.slotBound) {
-      const mostShared = (this.mostShared ??= this.countAll());
-      return firstOf(candidates, count, (slot) => (admits(slot) ? (mostShared[slot] ?? NO_ROWS) : NO_ROWS));
-    }
+    if (candidates && candidates.length ** 2 < count * this.rows.slotBound)
+      return this.firstAmong(candidates, count, admits);
+    if (this.rowsWanted === FIRST_ROWS) this.extend();
     const found: number[] = [];
     for (let at = 0; ; this.extend()) {
       for (; at < order.length && found.length < count; at++) if (admits(order[at]!)) found.push(order[at]!);
       if (found.length === count || this.isWhole) return found;
       // Under a narrow filter, it is less work to look at every agent that passes.
       const rowsAdmitted = (found.length / Math.max(1, order.length)) * this.rows.rowCount;
-      if (rowsAdmitted * WIDENING < this.rowsWanted) return this.firstOfAll(count, admits);
+      if (rowsAdmitted * WIDENING < this.rowsWanted)
+        return this.firstAmong(this.isInOrder.keys(), count, admits);
     }
   }
 
@@ -72,30 +70,21 @@ export class AlikeAgents {
     this.rowsWanted *= WIDENING;
   }
 
-  private firstOfAll(count: number, admits: (slot: number) => boolean): number[] {
-    const { signs, rows } = this;
-    const sharedBy = (slot: number) =>
-      rows.rowsOf(slot).reduce((most, row) => Math.max(most, signs.countOf(row)), NO_ROWS);
-    return firstOf(this.isInOrder.keys(), count, (slot) => (admits(slot) ? sharedBy(slot) : NO_ROWS));
-  }
-
-  /** One pass over the rows in their order costs less than looking up a few thousand agents' rows. */
-  private countAll(): Int8Array {
-    const { signs, rows } = this;
-    const mostShared = new Int8Array(rows.slotBound).fill(NO_ROWS);
-    for (let row = 0; row < rows.rowCount; row++) {
-      const slot = rows.slotOf(row);
-      if (slot !== undefined) mostShared[slot] = Math.max(mostShared[slot]!, signs.countOf(row));
+  private firstAmong(slots: Iterable<number>, count: number, admits: (slot: number) => boolean): number[] {
+    const keys: number[] = [];
+    for (const slot of slots) {
+      const shared = admits(slot) ? this.sharedBy(slot) : NO_ROWS;
+      if (shared !== NO_ROWS) keys.push(keyOf(shared, slot));
     }
-    return mostShared;
+    return Array.from(new Int32Array(keys).sort().subarray(0, count), slotOf);
   }
-}
 
-function firstOf(slots: Iterable<number>, count: number, sharedBy: (slot: number) => number): number[] {
-  const keys: number[] = [];
-  for (const slot of slots) {
-    const shared = sharedBy(slot);
-    if (shared !== NO_ROWS) keys.push(keyOf(shared, slot));
+  /** The signs that the agent's best row shares. */
+  private sharedBy(slot: number): number {
+    const { rowsBySlot } = this.rows;
+    let most = NO_ROWS;
+    for (let at = rowsBySlot.lengthOf(slot) - 1; at >= 0; at--)
+      most = Math.max(most, this.signs.countOf(rowsBySlot.at(slot, at)));
+    return most;
   }
-  return Array.from(new Int32Array(keys).sort().subarray(0, count), slotOf);
 }

@@ -144,30 +144,28 @@ interface RankedSearch {
 
 /** The facets of a search with a text. Its results are only the best, so each value has to be counted anew. */
 export function rankedFacets({ table, rows, relevance, query, results, search }: RankedSearch): Facets {
-  const { findsAll } = relevance;
-  const matches = (slot: number) => relevance.of(slot) > 0;
-
   // Searching again is always right. The rest only spares that work, where the answer is sure to be the same.
   const totalOf = (narrowed: SearchQuery, known: number): number => {
     // Which fits are good depends on the other results.
     if (query.fit) return search(new FilterMatch(narrowed, table, rows)).length;
     if (known >= MAX_RANKED_RESULTS) return MAX_RANKED_RESULTS;
-    if (findsAll && results.length < MAX_RANKED_RESULTS) return known;
+    if (relevance.findsAll && results.length < MAX_RANKED_RESULTS) return known;
     const filters = new FilterMatch(narrowed, table, rows);
-    const admitted = new Set<number>();
-    if (!findsAll && filters.some((slot) => admitted.add(slot).size > MAX_RANKED_RESULTS)) {
-      const plain = relevance.plainMatches?.(FIRST_CANDIDATES, filters) ?? [];
-      const isFull = table.select(plain, () => true).length >= MAX_RANKED_RESULTS;
-      return isFull ? MAX_RANKED_RESULTS : search(filters).length;
-    }
-    const found = new Set<number>();
-    filters.some((slot) => matches(slot) && found.add(table.copyKey(slot)).size === MAX_RANKED_RESULTS);
-    return found.size;
+    const [slots, found] = [new Set<number>(), new Set<number>()];
+    const isFull = relevance.someMatch(FIRST_CANDIDATES, filters, (slot) => {
+      slots.add(slot);
+      return found.add(table.copyKey(slot)).size === MAX_RANKED_RESULTS;
+    });
+    // A search looks further only if copies have used up its candidates.
+    return isFull || relevance.findsAll || slots.size < FIRST_CANDIDATES
+      ? found.size
+      : search(filters).length;
   };
 
   const { admits } = new FilterMatch(query, table, rows);
   const slots = results.map(({ slot }) => slot);
-  return new FacetCounts(table, slots, (slot) => admits(slot) && matches(slot)).commonest(query, totalOf);
+  const matches = (slot: number) => admits(slot) && relevance.of(slot) > 0;
+  return new FacetCounts(table, slots, matches).commonest(query, totalOf);
 }
 
 /** The search with a value chosen: as a further one where an agent must have all, and otherwise as the only one. */

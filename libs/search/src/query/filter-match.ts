@@ -9,6 +9,13 @@ type FiltersAndViewer = FilterValues & { viewer?: Viewer };
 /** Whether the agent in a slot passes a search's filters. */
 export type Admits = (slot: number) => boolean;
 
+/** Which agents a search may give. */
+export interface Admitted {
+  readonly admits: Admits;
+  /** The only agents that can pass, where a filter looks values up. */
+  readonly candidates?: readonly number[];
+}
+
 /** How well the filters pick out a skill: `skill` asks for its name, or it only has a tag that was asked for. */
 const PICKED = { byName: 3, byTag: 2, not: 1 };
 
@@ -22,7 +29,7 @@ interface Found {
 }
 
 /** The agents that pass one search's filters. */
-export class FilterMatch {
+export class FilterMatch implements Admitted {
   private readonly passesTraits: Admits;
   private readonly lookups: Lookup[];
   private lookedUp?: Found;
@@ -38,8 +45,7 @@ export class FilterMatch {
 
   readonly admits: Admits = (slot) => this.found?.picks[slot] !== 0 && this.passesTraits(slot);
 
-  /** The only agents that can pass, where a filter looks values up. */
-  candidates(): readonly number[] | undefined {
+  get candidates(): readonly number[] | undefined {
     return this.found?.slots;
   }
 
@@ -50,7 +56,7 @@ export class FilterMatch {
       const visit = (_: number, slot: number) => this.passesTraits(slot) && test(slot);
       return this.lookups[0]!.some(({ key }) => this.rows.forEachWithKey(key, visit));
     }
-    for (const slot of this.candidates() ?? this.table.slots())
+    for (const slot of this.candidates ?? this.table.slots())
       if (this.admits(slot) && test(slot)) return true;
     return false;
   }

@@ -2,7 +2,7 @@ import { QueryVector } from '../embedding/vector.js';
 import type { AgentVectors } from '../meaning/agent-vectors.js';
 import type { AlikeAgents } from '../meaning/alike-agents.js';
 import type { AgentRows } from '../words/agent-rows.js';
-import type { Admits } from './filter-match.js';
+import type { Admitted } from './filter-match.js';
 import { TUNING } from './tuning.js';
 
 /** How near agents are to the meaning of one text, according to one model. */
@@ -20,7 +20,7 @@ export class MeaningMatch {
   }
 
   /** The `count` admitted agents that are probably the nearest. */
-  likeliest(count: number, admits: Admits, candidates?: readonly number[]): number[] {
+  likeliest(count: number, { admits, candidates }: Admitted): number[] {
     return this.alike?.first(count, admits, candidates) ?? [];
   }
 
@@ -29,8 +29,8 @@ export class MeaningMatch {
     return this.vectors.of(slot) !== undefined;
   }
 
-  /** About a cosine. Absent for an agent that has no vectors yet. */
-  of(slot: number): number | undefined {
+  /** About a cosine, or any value up to that which is `enough`. Absent for an agent that has no vectors yet. */
+  of(slot: number, enough = Infinity): number | undefined {
     const { query, rows } = this;
     const held = this.vectors.of(slot);
     if (!held) return undefined;
@@ -38,16 +38,9 @@ export class MeaningMatch {
     const skillCount = rows.skillCount(slot);
     if (skillCount === 0) return own;
     let skill = 0;
-    for (let position = 1; position <= skillCount; position++)
-      skill = Math.max(skill, query.cosine(held, position));
-    skill *= rows.skillCredit(slot);
-    return (1 - TUNING.secondRowShare) * Math.max(own, skill) + TUNING.secondRowShare * Math.min(own, skill);
-  }
-
-  /** No more than `of` gives, for the cost of one row. */
-  atLeast(slot: number): number {
-    const own = this.ofRow(this.rows.ownRow(slot)) ?? 0;
-    return Math.min(own, (1 - TUNING.secondRowShare) * own * this.rows.credit(slot));
+    for (let position = 1; position <= skillCount && combine(own, skill) < enough; position++)
+      skill = Math.max(skill, query.cosine(held, position) * rows.skillCredit(slot));
+    return combine(own, skill);
   }
 
   /** The cosine with one of an agent's rows, if it has vectors. */
@@ -56,4 +49,8 @@ export class MeaningMatch {
     const held = this.vectors.of(slot);
     return held && this.query.cosine(held, row - this.rows.ownRow(slot));
   }
+}
+
+function combine(own: number, skill: number): number {
+  return (1 - TUNING.secondRowShare) * Math.max(own, skill) + TUNING.secondRowShare * Math.min(own, skill);
 }

@@ -1,6 +1,6 @@
 import type { AgentTable } from '../agents/agent-table.js';
 import type { AgentRows } from '../words/agent-rows.js';
-import type { Admits, FilterMatch } from './filter-match.js';
+import type { Admits, Admitted, FilterMatch } from './filter-match.js';
 import { groupLookAlikes } from './look-alikes.js';
 import type { Relevance } from './relevance.js';
 import { EXACT } from './word-match.js';
@@ -50,13 +50,13 @@ export class Ranking {
   ) {}
 
   /** The best results, and after them any others whose own key is no greater than `lastKey`. */
-  best(admits: Admits, lastKey = -Infinity): Ranked[] {
+  best(admitted: Admitted, lastKey = -Infinity): Ranked[] {
     // Candidates by meaning are a guess, in which other agents may since have taken the place of one that an earlier page counted.
     let spareRounds = lastKey > -Infinity ? 1 : 0;
     // Copies and look-alikes use up candidates, so it may take more than one round to be sure of the last place.
     for (let count = FIRST_CANDIDATES; ; count *= 4) {
-      const candidates = this.relevance.best(count, admits);
-      const { ranked, lowest } = this.order(candidates, admits);
+      const candidates = this.relevance.best(count, admitted);
+      const { ranked, lowest } = this.order(candidates, admitted.admits);
       const last = ranked[MAX_RANKED_RESULTS - 1];
       const isSure =
         last && stepOf(last.grade) >= stepOf(lowest) && this.table.firstKey(stepOf(lowest)) > lastKey;
@@ -67,17 +67,17 @@ export class Ranking {
   }
 
   /** In no order, copies included. It looks further for as long as many are good, so that no crowd of copies hides one. */
-  allGoodFits(admits: Admits): number[] {
+  private allGoodFits(admitted: Admitted): number[] {
     for (let count = MAX_RANKED_RESULTS; ; count *= 4) {
-      const good = this.goodFitsAmong(this.relevance.best(count, admits));
+      const good = this.goodFitsAmong(this.relevance.best(count, admitted));
       if (good.length < count / 2) return good;
     }
   }
 
   /** How many of the best `most` agents are good fits, copies counted once. */
-  countGoodFits(admits: Admits, most: number): number {
+  countGoodFits(admitted: Admitted, most: number): number {
     if (this.relevance.hasNoGoodFit) return 0;
-    const good = this.goodFitsAmong(this.relevance.best(most, admits));
+    const good = this.goodFitsAmong(this.relevance.best(most, admitted));
     return Math.min(most, this.table.select(good, () => true).length);
   }
 
@@ -97,8 +97,8 @@ export class Ranking {
   }
 
   /** All the good fits, copies included, each with the key that it sorts by. */
-  rankedGoodFits(admits: Admits): Ranked[] {
-    const results = this.allGoodFits(admits).map((slot) => this.resultAt(slot, true));
+  rankedGoodFits(admitted: Admitted): Ranked[] {
+    const results = this.allGoodFits(admitted).map((slot) => this.resultAt(slot, true));
     this.lowerDeprecated(results);
     return results;
   }

@@ -1,5 +1,5 @@
 import { smallest } from '../smallest.js';
-import type { Admits, FilterMatch } from './filter-match.js';
+import type { Admitted, FilterMatch } from './filter-match.js';
 import type { MeaningMatch } from './meaning-match.js';
 import { TUNING } from './tuning.js';
 import { EXACT, type WordMatch } from './word-match.js';
@@ -8,7 +8,7 @@ const MAX_INEXACT = EXACT.skill - 1;
 
 /** How well agents fit one text: `WordMatch` in keyword mode, and `HybridRelevance` with a model. */
 export interface Relevance {
-  /** Whether `best` is sure of its agents. By meaning it is a guess, unless no more than `count` are admitted. */
+  /** Whether `best` is sure of its agents. By meaning it is a guess. */
   readonly findsAll: boolean;
   /** Whether it is plain from the text alone that no agent fits it well. */
   readonly hasNoGoodFit: boolean;
@@ -26,9 +26,12 @@ export interface Relevance {
   /** The sum of the kinds of `EXACT` match that the text is for this agent. */
   exactness(slot: number): number;
   /** Admitted agents in no order, among them the best `count`. Fewer than `count` are all that match. */
-  best(count: number, admits: Admits): number[];
-  /** Some of the matches that `best` would choose from, if any can be found with much less work. */
-  plainMatches?(count: number, filters: FilterMatch): number[];
+  best(count: number, admitted: Admitted): number[];
+  /**
+   * Whether the test holds for any of the matches that `best` chooses from, which takes less work than scoring them.
+   * It may be asked twice about one, but is not after it has held.
+   */
+  someMatch(count: number, filters: FilterMatch, test: (slot: number) => boolean): boolean;
 }
 
 /** The `count` most relevant of these agents. */
@@ -44,7 +47,8 @@ export class HybridRelevance implements Relevance {
   private readonly wordWeight: number;
   /** By slot, since cosines are costly and ranking asks about an agent several times. */
   private readonly sums = new Map<number, number>();
-  private readonly knownMatches = new Set<number>();
+  /** Those that were taken only far enough to tell whether the agent matches. */
+  private readonly partialSums = new Map<number, number>();
 
   constructor(
     private readonly words: WordMatch,
@@ -83,29 +87,31 @@ export class HybridRelevance implements Relevance {
     return this.words.exactness(slot);
   }
 
-  best(count: number, admits: Admits): number[] {
-    const byMeaning = this.meaning.likeliest(count, admits);
+  best(count: number, admitted: Admitted): number[] {
+    const byMeaning = this.meaning.likeliest(count, admitted);
     const withByWords = (wanted: number) =>
-      [...new Set([...this.words.best(wanted, admits), ...byMeaning])].filter((slot) => this.of(slot) > 0);
+      [...new Set([...this.words.best(wanted, admitted), ...byMeaning])].filter((slot) => this.of(slot) > 0);
     // Where enough agents are near in meaning, only the very best by words can take a place from them.
     const likely = withByWords(Math.ceil(count / 4));
     return bestOf(likely.length >= count ? likely : withByWords(count), count, this);
   }
 
-  plainMatches(count: number, filters: FilterMatch): number[] {
-    const { meaning, knownMatches } = this;
-    return meaning.likeliest(count, filters.admits, filters.candidates()).filter((slot) => {
-      const matches = knownMatches.has(slot) || meaning.atLeast(slot) >= TUNING.floor || this.of(slot) > 0;
-      if (matches) knownMatches.add(slot);
-      return matches;
-    });
+  someMatch(count: number, filters: FilterMatch, test: (slot: number) => boolean): boolean {
+    const holds = (slot: number) => this.matches(slot) && test(slot);
+    return this.meaning.likeliest(count, filters).some(holds) || this.words.best(count, filters).some(holds);
   }
 
-  private sumOf(slot: number): number {
+  private matches(slot: number): boolean {
+    const sum = this.sums.get(slot) ?? this.partialSums.get(slot) ?? this.sumOf(slot, TUNING.floor);
+    this.partialSums.set(slot, sum);
+    return sum > 0;
+  }
+
+  private sumOf(slot: number, enoughNearness?: number): number {
     const { words } = this;
     const exactness = this.exactness(slot);
     const wording = words.of(slot) - exactness;
-    const nearness = this.meaning.of(slot) ?? this.nearnessByWords(wording);
+    const nearness = this.meaning.of(slot, enoughNearness) ?? this.nearnessByWords(wording);
     const sum = exactness + Math.min(MAX_INEXACT, Math.max(0, nearness) + this.wordWeight * wording);
     return sum >= TUNING.floor || words.hasEveryWord(slot) || words.isBegun(slot) ? sum : 0;
   }

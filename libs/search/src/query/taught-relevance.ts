@@ -1,4 +1,4 @@
-import type { Admits, FilterMatch } from './filter-match.js';
+import type { Admitted, FilterMatch } from './filter-match.js';
 import { bestOf, type Relevance } from './relevance.js';
 import { TUNING } from './tuning.js';
 import { EXACT } from './word-match.js';
@@ -62,12 +62,18 @@ export class TaughtRelevance implements Relevance {
   }
 
   /** Teaching never takes a card's match away. */
-  plainMatches(count: number, filters: FilterMatch): number[] {
-    return this.cards.plainMatches?.(count, filters) ?? [];
+  someMatch(count: number, filters: FilterMatch, test: (slot: number) => boolean): boolean {
+    return (
+      this.cards.someMatch(count, filters, test) ||
+      this.taught.relevance.best(count, filters).some((slot) => this.of(slot) > 0 && test(slot))
+    );
   }
 
-  best(count: number, admits: Admits): number[] {
-    const slots = new Set([...this.cards.best(count, admits), ...this.taught.relevance.best(count, admits)]);
+  best(count: number, admitted: Admitted): number[] {
+    const slots = new Set([
+      ...this.cards.best(count, admitted),
+      ...this.taught.relevance.best(count, admitted),
+    ]);
     return bestOf(
       [...slots].filter((slot) => this.of(slot) > 0),
       count,

@@ -35,9 +35,11 @@ it('finds the same best agents as scoring every one does', () => {
       using words = new WordMatch(query, new VisibleWords(rows));
       const matching = [...Array(AGENTS).keys()].filter((slot) => admits(slot) && words.of(slot) > 0);
       const lowest = matching.map((slot) => words.of(slot)).sort((a, b) => b - a)[count - 1] ?? 0;
-      expect(words.best(count, admits).sort((a, b) => a - b)).toEqual(
-        matching.filter((slot) => words.of(slot) >= lowest),
-      );
+      for (const candidates of [undefined, [...Array(AGENTS).keys()].filter(admits)]) {
+        expect(words.best(count, { admits, candidates }).sort((a, b) => a - b)).toEqual(
+          matching.filter((slot) => words.of(slot) >= lowest),
+        );
+      }
     }),
     { seed: 1, numRuns: 150 },
   );

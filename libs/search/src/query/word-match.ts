@@ -5,7 +5,7 @@ import { analyse, withoutUrlPaths } from '../text/analyser.js';
 import type { AgentRows } from '../words/agent-rows.js';
 import { larger, type RowScores } from '../words/bm25.js';
 import type { VisibleWords } from '../words/visible-words.js';
-import type { Admits } from './filter-match.js';
+import type { Admits, Admitted, FilterMatch } from './filter-match.js';
 import { TUNING } from './tuning.js';
 
 /** An agent owes at least this much of its relevance to one row; a little less, for rounding. */
@@ -14,6 +14,7 @@ const LEAST_SHARE_OF_BEST_ROW = 0.9999 / (1 + TUNING.secondRowWeight);
 /** These affect only speed. */
 const SAMPLE_EVERY = 16;
 const GUESS_MARGIN = 1.6;
+const ROWS_SCANNED_FOR_ONE_CANDIDATE = 64;
 
 /** Words alone give a relevance below 4. Each kind of exact match outweighs all that comes before it. */
 export const EXACT = { skill: 4, name: 8, taught: 16, site: 32, host: 64 };
@@ -105,41 +106,41 @@ export class WordMatch implements Disposable {
   }
 
   /** The best `count` admitted agents and any that tie with the last, in no order. */
-  best(count: number, admits: Admits): number[] {
+  best(count: number, { admits, candidates }: Admitted): number[] {
     const { bound } = this.rows;
+    if (candidates && candidates.length * ROWS_SCANNED_FOR_ONE_CANDIDATE < bound) {
+      const best = new BestAgents(count, 0);
+      for (const slot of candidates) if (admits(slot)) best.offer(slot, this.of(slot));
+      return best.slots();
+    }
     // A sample of the rows tells about how well the last will fit. The guess spares work, and is checked.
     const sampleCount = Math.ceil((count * GUESS_MARGIN) / SAMPLE_EVERY);
     const guess = this.scan(sampleCount, admits, 0, Math.floor(bound / SAMPLE_EVERY)).lowest;
-    const { slots } = this.scan(count, admits, guess, bound);
-    return slots.length >= count || guess === 0 ? slots : this.scan(count, admits, 0, bound).slots;
+    const slots = this.scan(count, admits, guess, bound).slots();
+    return slots.length >= count || guess === 0 ? slots : this.scan(count, admits, 0, bound).slots();
+  }
+
+  someMatch(_count: number, filters: FilterMatch, test: (slot: number) => boolean): boolean {
+    return filters.some((slot) => this.of(slot) > 0 && test(slot));
   }
 
   /** The best of the agents that reach `least`, among exact matches and the rows below `rowBound`. */
-  private scan(count: number, admits: Admits, least: number, rowBound: number) {
+  private scan(count: number, admits: Admits, least: number, rowBound: number): BestAgents {
     const { rows, rowScores } = this;
-    const kept = new MaxHeap(count);
-    const slots: number[] = [];
-    const relevances: number[] = [];
-    let lowest = least;
-    const consider = (slot: number) => {
-      const relevance = admits(slot) ? this.of(slot) : 0;
-      if (relevance < lowest || relevance === 0) return;
-      slots.push(slot);
-      relevances.push(relevance);
-      lowest = Math.max(least, -kept.replaceLargest(-relevance, slot));
-    };
+    const best = new BestAgents(count, least);
+    const consider = (slot: number) => admits(slot) && best.offer(slot, this.of(slot));
 
     for (const slot of this.bonuses.keys()) consider(slot);
     for (let end = 0; ;) {
-      const row = rowScores.nextAbove(lowest * LEAST_SHARE_OF_BEST_ROW, end, rowBound);
+      const row = rowScores.nextAbove(best.lowest * LEAST_SHARE_OF_BEST_ROW, end, rowBound);
       if (row >= rowBound) break;
       const start = rows.startOfRun(row);
       end = rows.endOfRun(row);
       // Most fall short by their rows alone, which are at hand; the agent's own columns are not.
       const atMost = combine(rowScores.get(start), rowScores.highest(start + 1, end - start - 1));
-      if (atMost >= lowest && this.exactness(rows.slotOf(row)) === 0) consider(rows.slotOf(row));
+      if (atMost >= best.lowest && this.exactness(rows.slotOf(row)) === 0) consider(rows.slotOf(row));
     }
-    return { slots: slots.filter((_, at) => relevances[at]! >= lowest), lowest };
+    return best;
   }
 
   /** Of any agent, admitted or not: about 1 for one that has every word, plus its exactness. */
@@ -182,6 +183,32 @@ export class WordMatch implements Disposable {
   /** The sum of the kinds of `EXACT` match that the text is for this agent. */
   exactness(slot: number): number {
     return this.bonuses.size === 0 ? 0 : (this.bonuses.get(slot) ?? 0);
+  }
+}
+
+/** Keeps the most relevant of the agents that it is offered, and any that tie with the last. */
+class BestAgents {
+  private readonly kept: MaxHeap;
+  private readonly offered: number[] = [];
+  private readonly relevances: number[] = [];
+
+  constructor(
+    count: number,
+    /** What an agent must reach. It rises once there are `count`. */
+    public lowest: number,
+  ) {
+    this.kept = new MaxHeap(count);
+  }
+
+  offer(slot: number, relevance: number): void {
+    if (relevance < this.lowest || relevance === 0) return;
+    this.offered.push(slot);
+    this.relevances.push(relevance);
+    this.lowest = Math.max(this.lowest, -this.kept.replaceLargest(-relevance, slot));
+  }
+
+  slots(): number[] {
+    return this.offered.filter((_, at) => this.relevances[at]! >= this.lowest);
   }
 }
 
