@@ -26,8 +26,12 @@ export function connectionOptions(settings: Settings) {
 const WATCH_EVERY_MS = 1000;
 /** How long a new connection may go unanswered before Postgres counts as away. */
 const PATIENCE_MS = 5000;
-/** Postgres would otherwise keep the locks of a process whose machine has vanished for hours. */
-const ABANDONED_TRANSACTION = "SET idle_in_transaction_session_timeout = '30s'";
+const SESSION_SETTINGS = [
+  // Postgres would otherwise keep the locks of a process whose machine has vanished for hours.
+  "SET idle_in_transaction_session_timeout = '30s'",
+  // In a large registry, it would spend over 10 ms compiling statements that run in one.
+  'SET jit = off',
+].join('; ');
 
 /**
  * A pool whose statements fail soon when Postgres is away. A server that is frozen or cut off closes no socket, and
@@ -55,7 +59,7 @@ export function createPool(options: ClientConfig): Pool {
     max: 10,
     idleTimeoutMillis: 60_000,
     // oxlint-disable-next-line typescript/no-misused-promises -- the pool awaits it, though its types do not say so
-    onConnect: (client) => client.query(ABANDONED_TRANSACTION),
+    onConnect: (client) => client.query(SESSION_SETTINGS),
   });
   pool.on('error', (error) => logger.debug(`An idle connection was lost: ${error.message}`));
   pool.on('release', (error) => (hasProgressed ||= !error));
