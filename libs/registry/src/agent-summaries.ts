@@ -94,10 +94,12 @@ export class AgentSummaries {
   }
 
   page(afterId: string | undefined, limit: number, own: OwnAgents): Promise<AgentSummary[]> {
-    // Without the offset, Postgres walks the whole registry in order, in the hope of meeting enough of them soon.
-    const ids = sql`
-      SELECT id FROM (SELECT id FROM agent WHERE ${matching(own)} AND id > ${afterId ?? NIL} OFFSET 0) own
-      ORDER BY id LIMIT ${limit}`;
+    const rest = sql`SELECT id FROM agent WHERE ${matching(own)} AND id > ${afterId ?? NIL}`;
+    // Asked plainly, Postgres walks the whole registry in order, in the hope of meeting enough of them soon.
+    const earliest = own.claim
+      ? sql`(${rest} OFFSET 0)`
+      : sql`unnest(${own.teams}::text[]) wanted, LATERAL (${rest} AND team = wanted ORDER BY team, id LIMIT ${limit})`;
+    const ids = sql`SELECT id FROM ${earliest} own ORDER BY id LIMIT ${limit}`;
     return this.read(sql`id = ANY(ARRAY(${ids})) ORDER BY id`, own);
   }
 
@@ -118,12 +120,12 @@ export class AgentSummaries {
   }
 }
 
-/** `Caller.looksAfter`, in SQL. */
+/** `Caller.looksAfter`, in SQL. A team is in the audience of all its agents, but a host's owner is not. */
 function matching({ teams, claim, group, viewer }: OwnAgents): Sql {
   const isOwn = claim
-    ? sql`host = ${claim.host} AND team IS NULL AND visibility = 'everyone' AND ${isOnPort(claim)}`
+    ? sql`host = ${claim.host} AND team IS NULL AND visibility = 'everyone' AND ${isOnPort(claim)} AND ${seenBy(viewer)}`
     : sql`team = ANY(${teams})`;
-  return sql`${isOwn} AND ${seenBy(viewer)} AND ${GROUPS[group]}`;
+  return sql`${isOwn} AND ${GROUPS[group]}`;
 }
 
 function summaryOf(row: SummaryRow, undoable: readonly Removal[]): AgentSummary {
