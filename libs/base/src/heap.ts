@@ -7,12 +7,13 @@ import { runInNewContext } from 'node:vm';
  */
 const GROWTH = '--heap-growing-percent=100';
 
-const LOOK_EVERY_MS = 5000;
+/** Returning memory stops the process for a tenth of a second, so one that is in light use should seldom do it. */
+const LOOK_EVERY_MS = 20_000;
 /** The share of its time for which a process that counts as idle may work. */
-const IDLE = 0.05;
+const IDLE = 0.02;
 const WORTH_RETURNING_BYTES = 8 * 2 ** 20;
-/** A full collection stops the process, for a time that grows with the heap. A larger one is left to V8. */
-const MAX_HEAP_BYTES = 256 * 2 ** 20;
+/** The stop grows with the heap, so a larger one is left to V8. */
+const MAX_HEAP_BYTES = 96 * 2 ** 20;
 
 /** Keeps the heap near what it holds. After a burst of work, such as the start, V8 keeps over 100 MB of room for more. */
 export function keepHeapSmall(): void {
