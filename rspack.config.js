@@ -5,9 +5,11 @@ import { SourceMapDevToolPlugin, SwcJsMinimizerRspackPlugin } from '@rspack/core
 const UNBUNDLED = /^(node:|onnxruntime-node|dictionary-en|@grpc\/grpc-js)/;
 /** Prisma's migrator is large and seldom loaded, so bundling it would only slow the build. */
 const MIGRATOR = /migrate-thread\.ts$/;
+/** So are the command's packages, but for those that every run of it loads. */
+const SELDOM_IN_COMMAND = /^(?!\.|#|@app\/|(commander|env-paths|string-width|tldts|wrap-ansi|zod)$)/;
 
 /**
- * The api and the worker each get the packages that they start with as one file, which loads in half the time and
+ * Each app gets the packages that it starts with as one file, which loads in half the time and
  * takes less memory. It keeps its names and loses only space and comments. Our own code stays readable, in main.js.
  */
 const PACKAGES = 'packages.js';
@@ -19,11 +21,16 @@ export default function configure(defaults) {
   // Older targets rewrite class fields and private members, which then differ from what the tests ran.
   typescript.use[0].options.jsc.target = 'es2024';
   const besideMain = (name) => posix.join(posix.dirname(output.filename), name);
+  const isCommand = output.filename.includes('/cli/');
+  const isSeldomLoaded = (request, issuer) =>
+    MIGRATOR.test(issuer) ||
+    (isCommand && issuer && !issuer.includes('node_modules') && SELDOM_IN_COMMAND.test(request));
   return {
-    entry: output.filename.includes('/cli/') ? entry : ['./libs/database/src/plain-validators.ts', entry],
+    entry: isCommand ? entry : ['./libs/database/src/plain-validators.ts', entry],
     externals: [
       ({ request, dependencyType, contextInfo: { issuer } }, done) => {
-        const isOutside = dependencyType === 'esm' && (UNBUNDLED.test(request) || MIGRATOR.test(issuer));
+        const isOutside =
+          dependencyType === 'esm' && (UNBUNDLED.test(request) || isSeldomLoaded(request, issuer));
         done(null, isOutside ? `module ${request}` : undefined);
       },
       ...externals,
