@@ -333,6 +333,44 @@ describe("a team's hidden prefix", () => {
     });
   });
 
+  it.each([301, 302])(
+    'is not shown under an agent that answers %i with a card that redirects on',
+    async (status) => {
+      const store = await startSite({
+        '/stored.json': serveCard((own) => card03(own.url('/a2a'), { name: 'Liverwort' })),
+      });
+      const onwards = redirect(302, store.url('/stored.json'));
+      const [site, other] = [
+        await startSite({ '/card.json': onwards, '/CARD.json': onwards }),
+        await startAgent({ version: undefined }),
+      ];
+      await putTeam(registry, `team-${randomUUID()}`, { prefixes: [site.origin] });
+      const [own] = (await submit(site.url('/card.json'), ADMIN_TOKEN)).body.agents;
+      await patchAgent(registry, own.id, { visibility: 'team' });
+      const [{ id, cardUrl: url }] = (await submit(other.origin, outsider)).body.agents;
+
+      other.routes[CARD_PATH] = redirect(status, site.url('/CARD.json'));
+      const { id: reportId } = (await submit(url, ADMIN_TOKEN)).body;
+      expect((await registry.get(`/v1/agents/${id}`)).body.name).toBe('Parcel Tracker');
+      expect(JSON.stringify((await registry.get(`/v1/submissions/${reportId}`)).body)).not.toContain(
+        'Liverwort',
+      );
+    },
+  );
+
+  it('leaves alone an agent that was listed at another spelling of it before', async () => {
+    const site = await startSite({
+      '/late/card.json': serveCard((own) => card03(own.url('/a2a'))),
+      '/a2a': endpoint(),
+    });
+    const url = site.url('/late/card.json');
+    await submit(url, outsider);
+    await putTeam(registry, 'late', { prefixes: [site.url('/LATE')], visibility: 'team' });
+    expect((await submit(url, ADMIN_TOKEN)).body.agents).toMatchObject([
+      { team: null, health: { status: 'live' } },
+    ]);
+  });
+
   it("tells a webhook's filters nothing of the team and labels that a hidden agent has now", async () => {
     const site = await startAgent();
     await putTeam(registry, 'former', { prefixes: [site.url('/')] });

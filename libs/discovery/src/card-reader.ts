@@ -19,6 +19,8 @@ export interface CardDocument {
   cardUrl: string;
   /** Where temporary redirects ended, if there were any. */
   servedFrom?: string;
+  /** Where each redirect led, if there were any. It is not stored. */
+  via?: string[];
   zone: Zone;
   /** As published. */
   bytes: Buffer;
@@ -61,6 +63,7 @@ function judgeCard(url: string, reply: Reply): Attempt {
 
   const document = {
     ...locate(url, reply),
+    ...(reply.hops.length > 0 && { via: reply.hops.map(({ to }) => to) }),
     zone: reply.zone,
     bytes: reply.body,
     card: reading.card,

@@ -171,7 +171,7 @@ export class Crawler {
         }
         listedIds.add(agentId);
         checkFailure ??= checkFailureOf(observation);
-        if (document && document.bytes.length <= cardRoom) {
+        if (document && !refusal && document.bytes.length <= cardRoom) {
           cardRoom -= document.bytes.length;
           cards.push({ url: document.cardUrl, text: document.bytes.toString() });
         }

@@ -45,7 +45,9 @@ export const admissionRules = defineRules({
 });
 
 const hostOf = ({ cardUrl }: CardDocument) => new URL(cardUrl).hostname;
-const urlsOf = ({ cardUrl, servedFrom }: CardDocument) => (servedFrom ? [cardUrl, servedFrom] : [cardUrl]);
+const urlsOf = ({ cardUrl, servedFrom = cardUrl, via = [] }: CardDocument) => [
+  ...new Set([cardUrl, servedFrom, ...via]),
+];
 
 /** Equal bytes are different agents where an endpoint is relative. */
 const contentKey = (host: string, hash: string, { interfaces }: Profile) =>
