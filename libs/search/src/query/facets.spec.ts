@@ -86,3 +86,50 @@ describe.each([1, 2, 3])('the facets of random registry %d', (seed) => {
       expect(search(other, query).facets).toEqual(search(fresh, query).facets);
   });
 });
+
+describe('the facets of agents that are found only by what they were taught', () => {
+  const NEED = 'glaze a vase';
+  const countAndTotal = (index, name, value) => [
+    search(index, { q: NEED, facets: true, facetLimit: 200 }).facets[name].find((one) => one.value === value)
+      .count,
+    search(index, { q: NEED, [name]: filterNamed(name).schema.parse(value) }).total,
+  ];
+
+  it('count one on a host that also has untaught agents', () => {
+    const index = new AgentIndex();
+    for (let number = 0; number < 140; number++)
+      index.put(listedAgent(`a${number}`, number >= 128 ? { host: 'kiln.example' } : {}));
+    for (let number = 0; number < 128; number++)
+      index.teach(
+        `a${number}`,
+        [...'abcdefgh'].map((letter) => ({ text: `other ${letter}${letter}` })),
+      );
+    index.put(listedAgent('a0', { host: 'kiln.example', skills: [skill('Work')] }));
+    index.teach('a0', [{ text: `${NEED} today` }]);
+    expect(countAndTotal(index, 'host', 'kiln.example')).toEqual([1, 1]);
+  });
+
+  it('count those that copies have pushed down', () => {
+    const index = new AgentIndex();
+    const add = (id, text, fields) => {
+      index.put(
+        listedAgent(id, {
+          description: `Only ${id.replaceAll(/\d/g, (digit) => 'abcdefghij'[digit])}`,
+          ...fields,
+        }),
+      );
+      index.teach(id, [{ text }]);
+    };
+    const skills = [skill('Work', { tags: ['clay'] })];
+    for (let number = 0; number < 220; number++)
+      add(`copy${number}`, `${NEED} today`, {
+        skills,
+        name: `Pair ${number >> 1}`,
+        endpoint: 'https://e.example/a2a',
+      });
+    for (let number = 0; number < 50; number++)
+      add(`single${number}`, `${NEED} today for less money`, { skills });
+    for (let number = 0; number < 50; number++) add(`untagged${number}`, `${NEED} today`);
+    expect(countAndTotal(index, 'tag', 'clay')).toEqual([160, 160]);
+  });
+});

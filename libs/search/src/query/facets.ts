@@ -157,9 +157,7 @@ export function rankedFacets({ table, rows, relevance, query, results, search }:
       return found.add(table.copyKey(slot)).size === MAX_RANKED_RESULTS;
     });
     // A search looks further only if copies have used up its candidates.
-    return isFull || relevance.findsAll || slots.size < FIRST_CANDIDATES
-      ? found.size
-      : search(filters).length;
+    return isFull || slots.size < FIRST_CANDIDATES ? found.size : search(filters).length;
   };
 
   const { admits } = new FilterMatch(query, table, rows);

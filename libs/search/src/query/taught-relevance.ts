@@ -65,19 +65,24 @@ export class TaughtRelevance implements Relevance {
   someMatch(count: number, filters: FilterMatch, test: (slot: number) => boolean): boolean {
     return (
       this.cards.someMatch(count, filters, test) ||
-      this.taught.relevance.best(count, filters).some((slot) => this.of(slot) > 0 && test(slot))
+      this.bestTaught(count, filters).some((slot) => this.of(slot) > 0 && test(slot))
     );
   }
 
   best(count: number, admitted: Admitted): number[] {
-    const slots = new Set([
-      ...this.cards.best(count, admitted),
-      ...this.taught.relevance.best(count, admitted),
-    ]);
+    const slots = new Set([...this.cards.best(count, admitted), ...this.bestTaught(count, admitted)]);
     return bestOf(
       [...slots].filter((slot) => this.of(slot) > 0),
       count,
       this,
     );
+  }
+
+  private bestTaught(count: number, { admits, candidates }: Admitted): number[] {
+    const { taught } = this;
+    return taught.relevance.best(count, {
+      admits,
+      candidates: candidates?.filter((slot) => taught.has(slot)),
+    });
   }
 }
