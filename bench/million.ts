@@ -11,6 +11,8 @@ const ADDRESSES = 251;
 const SAMPLE_MS = 1000;
 /** The checks that the killed worker held wait for their lease of 15 seconds to run out. */
 const MAX_LATE_SECONDS = 20;
+/** The api's index holds every listed agent, at about this much each, as the search benchmark finds. */
+const INDEXED_AGENT_MB = 0.01;
 
 await using web = await startWeb({ hosts: ADDRESSES, site: new URL('million/site.ts', import.meta.url) });
 const servers = web.origins.map((origin) => new URL(origin));
@@ -76,8 +78,9 @@ figure('The latest that any recheck was', Math.max(...samples.map(({ lateSeconds
   unit: 's',
   atMost: MAX_LATE_SECONDS,
 });
+const growth = { api: (INDEXED_AGENT_MB * agents.live) / 3, worker: 0 };
 for (const role of ['api', 'worker']) {
   const { middle, last, atMost } = levelling(samples.map(({ megabytes }) => megabytes[role]));
   figure(`Memory of the ${role}, middle third`, middle, { unit: 'MB' });
-  figure(`Memory of the ${role}, last third`, last, { unit: 'MB', atMost });
+  figure(`Memory of the ${role}, last third`, last, { unit: 'MB', atMost: atMost + growth[role] });
 }
