@@ -89,15 +89,17 @@ export async function listen({ hosts, tls, grpc, site, siteOptions }) {
       });
       http.emit('connection', socket);
     };
+    // First, or the other listener might be given the port that all hosts use for gRPC.
+    if (grpc) {
+      const service = serveGrpc().listen(grpcPort, address);
+      await once(service, 'listening');
+      grpcPort = service.address().port;
+    }
     const listener = tls
       ? createTlsServer(await tlsOptions(address, authority), accept)
       : createTcpServer({ noDelay: true }, accept);
     await once(listener.listen(0, address), 'listening');
     origins.push(`${tls ? 'https' : 'http'}://${address}:${listener.address().port}`);
-    if (!grpc) continue;
-    const service = serveGrpc().listen(grpcPort, address);
-    await once(service, 'listening');
-    grpcPort = service.address().port;
   }
   return { origins, authority: authority?.cert };
 }
