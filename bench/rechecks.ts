@@ -10,6 +10,8 @@ const { values, positionals } = parseArgs({
 });
 const [agents, rounds] = [Number(values.agents), Number(values.rounds)];
 
+/** By then each process has given back the memory that its start took. */
+const SETTLING_SECONDS = 45;
 const IDLE_SECONDS = 30;
 const count = (number) => number.toLocaleString('en');
 const median = (items, valueOf) => items.toSorted((a, b) => valueOf(a) - valueOf(b))[items.length >> 1];
@@ -112,7 +114,7 @@ async function idle() {
   for (const redis of [false, true]) {
     heading(`Nothing to do, the queue in ${redis ? 'Redis' : 'Postgres'}`);
     await using product = await startProduct({ redis, env: WITH_MODEL });
-    await sleep(15_000);
+    await sleep(SETTLING_SECONDS * 1000);
     const { cpuSeconds, cpuOf } = await product.measure(() => sleep(IDLE_SECONDS * 1000));
     figure('Share of one core', (100 * cpuSeconds) / IDLE_SECONDS, { unit: '%', atMost: 1 });
     for (const [name, seconds] of Object.entries(cpuOf))
