@@ -63,7 +63,7 @@ function judgeCard(url: string, reply: Reply): Attempt {
 
   const document = {
     ...locate(url, reply),
-    ...(reply.hops.length > 0 && { via: reply.hops.map(({ to }) => to) }),
+    ...(reply.hops.length > 0 && { via: reply.hops.map(({ to }) => withoutCredential(to)) }),
     zone: reply.zone,
     bytes: reply.body,
     card: reading.card,
