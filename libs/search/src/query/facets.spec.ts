@@ -102,7 +102,7 @@ describe('the facets of agents that are found only by what they were taught', ()
     for (let number = 0; number < 128; number++)
       index.teach(
         `a${number}`,
-        [...'abcdefgh'].map((letter) => ({ text: `other ${letter}${letter}` })),
+        Array.from('abcdefgh', (letter) => ({ text: `other ${letter}${letter}` })),
       );
     index.put(listedAgent('a0', { host: 'kiln.example', skills: [skill('Work')] }));
     index.teach('a0', [{ text: `${NEED} today` }]);
