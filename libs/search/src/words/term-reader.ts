@@ -3,8 +3,7 @@ import { analyse } from '../text/analyser.js';
 import { FIRST_HIGH, FIRST_LOW, type Lexicon, nextHigh, nextLow } from './lexicon.js';
 import type { WordStarts } from './word-starts.js';
 
-/** The table of remembered words grows with the lexicon, between these powers of two. */
-const [LEAST_BITS, MOST_BITS] = [10, 18];
+const REMEMBERED_BITS = 18;
 
 /**
  * What is remembered of a word: its 64-bit hash, the lexicon's count of dropped terms at the time, its term, and
@@ -23,8 +22,7 @@ const SEPARATES = Uint8Array.from({ length: 128 }, (_, code) =>
  * each is recognised by a hash where it stands: it is neither cut out nor analysed again.
  */
 export class TermReader {
-  private bits = LEAST_BITS;
-  private remembered = new Int32Array(FIELDS << LEAST_BITS);
+  private readonly remembered = new Int32Array(FIELDS << REMEMBERED_BITS);
   private digitMarks = new Uint8Array(0);
 
   constructor(
@@ -61,7 +59,7 @@ export class TermReader {
   /** Adds a remembered word's term to `ids`. */
   private recall(high: number, low: number, isOpen: boolean, ids: number[]): boolean {
     const { remembered } = this;
-    const at = this.placeOf(high);
+    const at = placeOf(high);
     const isKnown =
       remembered[at + HIGH] === high &&
       remembered[at + LOW] === low &&
@@ -75,12 +73,10 @@ export class TermReader {
     const terms = analyse(word);
     const ids = terms.map((term) => this.idOf(term));
     this.starts?.add(word, terms, isOpen);
-    if (this.bits < MOST_BITS && this.lexicon.bound > 2 ** (this.bits - 2))
-      this.remembered = new Int32Array(FIELDS << (this.bits += 2));
     if (ids.length <= 1)
       this.remembered.set(
         [high, low, this.lexicon.dropped, ids[0] ?? NO_TERM, Number(isOpen)],
-        this.placeOf(high),
+        placeOf(high),
       );
     return ids;
   }
@@ -91,8 +87,6 @@ export class TermReader {
     this.digitMarks[id] = Number(/\d/.test(term));
     return id;
   }
-
-  private placeOf(high: number): number {
-    return (high >>> (32 - this.bits)) * FIELDS;
-  }
 }
+
+const placeOf = (high: number) => (high >>> (32 - REMEMBERED_BITS)) * FIELDS;
