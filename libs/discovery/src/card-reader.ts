@@ -30,6 +30,11 @@ export interface CardDocument {
   foundBy: Provenance;
 }
 
+/** Every address that the card was read through, each once. */
+export const urlsReadOf = ({ cardUrl, servedFrom = cardUrl, via = [] }: CardDocument): string[] => [
+  ...new Set([cardUrl, servedFrom, ...via]),
+];
+
 /** A listable card, read from one URL. */
 export interface Hit {
   ok: true;

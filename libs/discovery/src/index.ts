@@ -1,4 +1,12 @@
-export { type Absence, type CardDocument, CardReader, cardRequest, type Hit, locate } from './card-reader.js';
+export {
+  type Absence,
+  type CardDocument,
+  CardReader,
+  cardRequest,
+  type Hit,
+  locate,
+  urlsReadOf,
+} from './card-reader.js';
 export {
   agentKey,
   baseUrlOf,

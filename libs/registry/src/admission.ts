@@ -1,7 +1,7 @@
 import { siteOf } from '@app/base';
 import { defineRules, type Finding, type Profile } from '@app/card';
 import type { Session } from '@app/database';
-import { agentKey, type CardDocument, discoveryRules } from '@app/discovery';
+import { agentKey, type CardDocument, discoveryRules, urlsReadOf } from '@app/discovery';
 import type { Observation } from '@app/inspect';
 import { type Blocklist, readBlocklist } from './blocklist.js';
 import type { Check } from './check.js';
@@ -45,9 +45,6 @@ export const admissionRules = defineRules({
 });
 
 const hostOf = ({ cardUrl }: CardDocument) => new URL(cardUrl).hostname;
-const urlsOf = ({ cardUrl, servedFrom = cardUrl, via = [] }: CardDocument) => [
-  ...new Set([cardUrl, servedFrom, ...via]),
-];
 
 /** Equal bytes are different agents where an endpoint is relative. */
 const contentKey = (host: string, hash: string, { interfaces }: Profile) =>
@@ -100,7 +97,7 @@ export class Admission {
   ): Promise<Admission> {
     const documents = checks.flatMap(({ observation }) => observation.document ?? []);
     const hosts = documents.map(hostOf);
-    const urls = [...documents.flatMap(urlsOf), ...known.map(({ cardUrl }) => cardUrl)];
+    const urls = [...documents.flatMap(urlsReadOf), ...known.map(({ cardUrl }) => cardUrl)];
     const blocks = await readBlocklist(transaction, urls);
     const quota = await readQuota(transaction, limits, {
       ids: hosts.length === 0 ? [] : known.map(({ id }) => id),
@@ -115,7 +112,7 @@ export class Admission {
     );
     const owners = hosts.length === 0 ? NO_OWNERS : await readOwners(transaction, hosts);
     const takedowns = await readTakedowns(transaction, documents);
-    const servingHosts = documents.flatMap(urlsOf).map((url) => new URL(url).hostname);
+    const servingHosts = documents.flatMap(urlsReadOf).map((url) => new URL(url).hostname);
     const hidden =
       hosts.length === 0 ? NOTHING_HIDDEN : await readHiddenOn(transaction, servingHosts, owners.teams);
     return new Admission(blocks, hidden, takedowns, quota, listedCards, owners);
@@ -126,7 +123,7 @@ export class Admission {
   }
 
   blockOn(document: CardDocument): Finding | undefined {
-    return urlsOf(document).some((url) => this.blocks.covers(url)) ? blocked() : undefined;
+    return urlsReadOf(document).some((url) => this.blocks.covers(url)) ? blocked() : undefined;
   }
 
   /** An open agent that is still listed at a hidden card's place is left alone, but an alias or a removed one may not return there. */

@@ -2,7 +2,7 @@ import { unescape } from 'node:querystring';
 import { Injectable } from '@nestjs/common';
 import { cachedBriefly, parseUrl, Problem } from '@app/base';
 import { Database, groupCalls, or, raw, type Session, sql } from '@app/database';
-import { agentKey, type CardDocument } from '@app/discovery';
+import { agentKey, type CardDocument, urlsReadOf } from '@app/discovery';
 import {
   type Audience,
   audienceOf,
@@ -129,16 +129,18 @@ export class Hidden {
    * Whether a hidden card was read at an address that would show it: by a temporary redirect, or another spelling.
    * `ownUrl` is the address of an agent that may keep or respell it, even if a hidden card is at the same place.
    */
-  isBorrowed({ cardUrl, servedFrom = cardUrl, via = [] }: CardDocument, ownUrl?: string): boolean {
+  isBorrowed(document: CardDocument, ownUrl?: string): boolean {
     if (!this.hasPlaces) return false;
+    const { cardUrl, servedFrom, via = [] } = document;
+    if (servedFrom && this.isOffLimitsToCard(servedFrom, cardUrl)) return true;
     // A hidden agent that moves may pass through its team's places on the way.
     const passed = via.filter((url) => !ownUrl || this.isOffLimitsToCard(url, ownUrl));
-    if ([servedFrom, ...passed].some((url) => this.isOffLimitsToCard(url, cardUrl))) return true;
+    if (passed.some((url) => this.isOffLimitsToCard(url, cardUrl))) return true;
     const staysPut = ownUrl !== undefined && agentKey(ownUrl) === agentKey(cardUrl);
     if (!staysPut && this.isUnderHiddenPrefix(cardUrl, viewerOfTeam(this.teamAt(cardUrl)))) return true;
     if (this.isHiddenByItself(cardUrl) || (ownUrl && cardPlaceOf(ownUrl) === cardPlaceOf(cardUrl)))
       return false;
-    const urls = [cardUrl, servedFrom, ...via];
+    const urls = urlsReadOf(document);
     return this.cardsAt(cardUrl).some(({ key }) => urls.some((url) => selectsSameCard(url, key)));
   }
 
