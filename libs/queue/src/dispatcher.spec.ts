@@ -8,6 +8,7 @@ import { Database, sql } from '@app/database';
 import { createDatabase } from '../../../test/support/database.js';
 import { eventually, queueUrl } from '../../../test/support/registry.js';
 import { startRelay } from '../../../test/support/relay.js';
+import { BacklogRunner } from './backlog-runner.js';
 import { Dispatcher } from './dispatcher.js';
 import { Queues } from './queues.js';
 
@@ -178,10 +179,13 @@ describe("when the queue's server is away", () => {
   it('a worker starts all the same, and goes on each time that it is back', async () => {
     const name = settings.redisUrl ? 'redisUrl' : 'databaseUrl';
     const relay = await startRelay(settings[name]);
+    const jobs = jest.spyOn(BacklogRunner.prototype, 'runJob').mock;
     relay.cut();
     startWorker(undefined, { reaching: { ...settings, [name]: relay.url } });
     for (const total of [30, 60]) {
       await sleep(500);
+      // A job that was taken before the cut needs no queue to go on, and would find the new items.
+      await Promise.all(jobs.results.map(({ value }) => value));
       await addItems(30);
       await sleep(1100);
       expect(done).toHaveLength(total - 30);
