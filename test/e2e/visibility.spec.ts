@@ -358,6 +358,17 @@ describe("a team's hidden prefix", () => {
     },
   );
 
+  it('leaves alone an open agent to which it redirects', async () => {
+    const site = await startAgent();
+    const [{ id, cardUrl: url }] = (await submit(site.origin, outsider)).body.agents;
+    gateway.routes['/vault/first'] = redirect(301, gateway.url('/vault/second'));
+    gateway.routes['/vault/second'] = redirect(301, url);
+    await submit(gateway.url('/vault/first'), member);
+    const { body } = await registry.get(`/v1/agents/${id}`);
+    expect(body).toMatchObject({ cardUrl: url, health: { status: 'live' } });
+    expect(JSON.stringify(body)).not.toContain('vault');
+  });
+
   it('leaves alone an agent that was listed at another spelling of it before', async () => {
     const site = await startSite({
       '/late/card.json': serveCard((own) => card03(own.url('/a2a'))),

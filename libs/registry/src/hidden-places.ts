@@ -133,10 +133,12 @@ export class Hidden {
     if (!this.hasPlaces) return false;
     const { cardUrl, servedFrom, via = [] } = document;
     if (servedFrom && this.isOffLimitsToCard(servedFrom, cardUrl)) return true;
-    // A hidden agent that moves may pass through its team's places on the way.
-    const passed = via.filter((url) => !ownUrl || this.isOffLimitsToCard(url, ownUrl));
-    if (passed.some((url) => this.isOffLimitsToCard(url, cardUrl))) return true;
     const staysPut = ownUrl !== undefined && agentKey(ownUrl) === agentKey(cardUrl);
+    // An agent does not answer for the redirects by which someone else came to its address.
+    const hops = staysPut ? via.slice(via.map(agentKey).indexOf(agentKey(cardUrl)) + 1) : via;
+    // A hidden agent that moves may pass through its team's places on the way.
+    const passed = hops.filter((url) => !ownUrl || this.isOffLimitsToCard(url, ownUrl));
+    if (passed.some((url) => this.isOffLimitsToCard(url, cardUrl))) return true;
     if (!staysPut && this.isUnderHiddenPrefix(cardUrl, viewerOfTeam(this.teamAt(cardUrl)))) return true;
     if (this.isHiddenByItself(cardUrl) || (ownUrl && cardPlaceOf(ownUrl) === cardPlaceOf(cardUrl)))
       return false;
