@@ -3,7 +3,6 @@ import { AgentIndex } from '@app/search';
 import { card10, endpoint, startAgent } from '../support/agent.js';
 import { listedAgent } from '../support/listed-agent.js';
 import { ADMIN_TOKEN, startRegistry } from '../support/registry.js';
-import { CARD_PATH } from '../support/site.js';
 import { button, expectUsable, heading, link, PHONE, signIn, textOf, useBrowser } from './browser.js';
 
 const visit = useBrowser();
@@ -32,7 +31,7 @@ async function tabTo(page, target) {
 }
 
 /** Holds back a route's answers until the function that it gives is called. */
-function holdBack(site, path, route = site.routes[path]) {
+function holdBack(site, path, route) {
   const { promise, resolve } = Promise.withResolvers();
   site.routes[path] = (...call) => promise.then(() => route(...call));
   return resolve;
@@ -131,14 +130,14 @@ describe('a page that keeps itself up to date', () => {
 
   it("does so on the operator's page too", async () => {
     const site = await startAgent();
-    const answer = holdBack(site, CARD_PATH);
+    await registry.stopWorkers();
     await registry.post('/v1/imports', { targets: [site.origin] }, { token: ADMIN_TOKEN });
     const page = await visit(registry, '/operator', { refusals: [401] });
     await signIn(page, ADMIN_TOKEN);
     await page.locator('main').getByText('0 of 1').waitFor();
     const target = page.locator('main :is(a, [tabindex="0"])').first();
     await tabTo(page, target);
-    answer();
+    await registry.addWorker();
     await page.locator('main').getByText('0 of 1').waitFor({ state: 'detached' });
     expect(await target.and(page.locator(':focus')).count()).toBe(1);
   });

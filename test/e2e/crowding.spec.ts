@@ -29,6 +29,7 @@ async function startGateway(size, endpointOf, env, workers) {
 
   const registry = await startRegistry({ DATABASE_URL: lister.env.DATABASE_URL, ...env }, { workers });
   site.requests.length = 0;
+  const startedAt = Date.now();
   await registry.sql('UPDATE check_state SET due_at = now()');
   const checksPerAgent = async () =>
     (
@@ -40,7 +41,7 @@ async function startGateway(size, endpointOf, env, workers) {
     eventually(async () => expect(Math.min(...(await checksPerAgent()))).toBeGreaterThanOrEqual(count), {
       timeoutMs: 60_000,
     });
-  return { site, registry, checksPerAgent, fewestChecks };
+  return { site, registry, startedAt, checksPerAgent, fewestChecks };
 }
 
 describe('many agents on one host', () => {
@@ -50,7 +51,7 @@ describe('many agents on one host', () => {
       // A round takes four seconds. The budget is low, so that it sets the pace and not a busy machine.
       const [agents, budget] = [50, 25];
       const env = { ROLLCALL_CHECK_INTERVAL_SECONDS: '1', ROLLCALL_HOST_REQUESTS_PER_SECOND: `${budget}` };
-      const { site, registry, checksPerAgent, fewestChecks } = await startGateway(
+      const { site, registry, startedAt, checksPerAgent, fewestChecks } = await startGateway(
         agents,
         (path) => `${path}/a2a`,
         env,
@@ -66,7 +67,7 @@ describe('many agents on one host', () => {
       await fewestChecks(4);
       const gains = (await checksPerAgent()).map((checks, index) => checks - before[index]);
       expect(Math.max(...gains) - Math.min(...gains)).toBeLessThanOrEqual(3);
-      const seconds = (site.requests.at(-1).at - site.requests[0].at) / 1000;
+      const seconds = (site.requests.at(-1).at - startedAt) / 1000;
       expect(site.requests.length).toBeLessThanOrEqual(budget * (seconds + 1));
 
       // The line runs down whenever the workers fall behind, as on a busy machine.

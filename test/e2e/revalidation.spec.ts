@@ -38,8 +38,10 @@ describe('revalidation', () => {
         (request.headers['if-none-match'] === etag ? reply(304) : card)(request, response);
       const id = await list(site);
 
-      site.requests.length = 0;
-      const rechecks = () => site.requests.filter(({ path }) => path !== '/robots.txt');
+      const rechecks = () => {
+        const requests = site.requests.filter(({ path }) => path !== '/robots.txt');
+        return requests.slice(requests.findIndex(({ headers }) => headers['if-none-match']));
+      };
       await eventually(() => expect(rechecks().length).toBeGreaterThanOrEqual(4));
       const round = [{ path: CARD_PATH, headers: { 'if-none-match': etag } }, { path: '/a2a' }];
       expect(rechecks().slice(0, 4)).toMatchObject([...round, ...round]);

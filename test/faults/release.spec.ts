@@ -83,6 +83,8 @@ async function grantAccess() {
   await soon(async () => {
     expect((await read(`/v1/webhooks/${made.webhook.id}`)).state).toBe('active');
     expect((await read('/v1/test-messages')).items[0].result).not.toBeNull();
+    // The result brings a check forward, which must not fall into the outage that follows.
+    expect(await sql("SELECT FROM check_state WHERE due_at < now() + interval '10 minutes'")).toEqual([]);
   });
 }
 

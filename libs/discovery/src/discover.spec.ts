@@ -281,7 +281,7 @@ describe('a site without a listable card', () => {
 
   it('is given up after two silences', async () => {
     const site = await startSite({ '/robots.txt': reply(404), '*': () => {} });
-    expect(rulesOf(await find(site.url('/tenants/42'), { timeoutMs: 300 }))).toEqual(['card-unreachable']);
+    expect(rulesOf(await find(site.url('/tenants/42'), { timeoutMs: 2000 }))).toEqual(['card-unreachable']);
     expect(pathsOf(site)).toHaveLength(2);
   });
 

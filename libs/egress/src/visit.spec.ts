@@ -128,9 +128,9 @@ describe('the budget', () => {
 
   it('is waited for outside the deadline', async () => {
     const site = await startSite();
-    const pacing = answering(async () => ({ granted: true, waitMs: 400 }));
-    const egress = loopbackEgress({ pacing, timeoutMs: 300 });
-    expect(await fetchOnce(egress, site.url('/robots.txt'), { patienceMs: 1000 })).toMatchObject({
+    const pacing = answering(async () => ({ granted: true, waitMs: 2200 }));
+    const egress = loopbackEgress({ pacing, timeoutMs: 2000 });
+    expect(await fetchOnce(egress, site.url('/robots.txt'), { patienceMs: 5000 })).toMatchObject({
       status: 404,
     });
   });

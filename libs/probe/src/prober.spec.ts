@@ -339,7 +339,7 @@ describe('requests', () => {
   it('reports a stream with no event as a timeout', async () => {
     const silent = (_request, response) =>
       response.writeHead(200, { 'content-type': 'text/event-stream' }).write(': hello\n\n');
-    const { probe } = await setUp(silent, { timeoutMs: 300 });
+    const { probe } = await setUp(silent, { timeoutMs: 2000 });
     expect((await probe()).verdict).toMatchObject({ status: 'down', reason: 'timeout' });
   });
 });

@@ -59,7 +59,7 @@ it('stops endless compressed data that decodes to nothing', async () => {
 });
 
 it('ends a dripping body at the deadline', async () => {
-  const outcome = await read(endless('a'), {}, { timeoutMs: 300 });
+  const outcome = await read(endless('a'), {}, { timeoutMs: 2000 });
   expect(outcome).toMatchObject({ reason: 'timeout', unconnected: false });
 });
 

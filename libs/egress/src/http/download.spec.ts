@@ -40,7 +40,7 @@ it('obeys robots.txt', async () => {
 });
 
 it('gives up on headers that never come', async () => {
-  expect(await download({ '/list': () => {} }, {}, { timeoutMs: 300 })).toMatchObject({ reason: 'timeout' });
+  expect(await download({ '/list': () => {} }, {}, { timeoutMs: 2000 })).toMatchObject({ reason: 'timeout' });
 });
 
 const partly = (then) => (_request, response) => response.write('a.example\n', () => then(response));

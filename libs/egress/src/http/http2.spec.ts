@@ -160,7 +160,9 @@ describe.each(['http', 'https'])('a gRPC call to %s', (scheme) => {
 
   it('keeps to the deadline and the address guard', async () => {
     const { origin } = await startHttp2(scheme, () => {});
-    expect(await call(origin, { timeoutMs: 200 }, { purpose: 'proof' })).toMatchObject({ reason: 'timeout' });
+    expect(await call(origin, { timeoutMs: 2000 }, { purpose: 'proof' })).toMatchObject({
+      reason: 'timeout',
+    });
     expect(await call(origin, { allowNetworks: [] })).toMatchObject({ reason: 'address-refused' });
   });
 

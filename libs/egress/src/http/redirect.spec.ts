@@ -71,8 +71,8 @@ it('obeys the robots.txt of the host that it is sent to', async () => {
 });
 
 it('keeps one deadline over all hops', async () => {
-  const site = await startSite({ '/': (...args) => delay(150).then(() => redirect(302, '/')(...args)) });
-  expect(await fetchOnce(loopbackEgress({ timeoutMs: 400 }), site.origin)).toMatchObject({
+  const site = await startSite({ '/': (...args) => delay(750).then(() => redirect(302, '/')(...args)) });
+  expect(await fetchOnce(loopbackEgress({ timeoutMs: 2000 }), site.origin)).toMatchObject({
     reason: 'timeout',
   });
 });
