@@ -11,7 +11,7 @@ import { listedAgent } from '../support/listed-agent.js';
 import { claimHost } from '../support/owner.js';
 import { ADMIN_TOKEN, eventually, startRegistry, stopRegistries } from '../support/registry.js';
 import { startRelay } from '../support/relay.js';
-import { CARD_PATH, reply, stopSites } from '../support/site.js';
+import { CARD_PATH, reply, startSite, stopSites } from '../support/site.js';
 
 const BROWSER = { headers: { accept: 'text/html,*/*;q=0.8' } };
 
@@ -145,6 +145,15 @@ describe('pages', () => {
     const [{ id }] = (await registry.submit((await startAgent()).origin)).agents;
     const { body } = await registry.get(`/agents/${id}`, { ...BROWSER, token: ADMIN_TOKEN });
     expect(body).toMatch(/testMessages<\/code>\s+in\s+the\s+policy\s+file/);
+  });
+
+  it('show an owner their agent whose endpoint is no URL', async () => {
+    const supportedInterfaces = [{ url: 'parcels.example:99999', protocolBinding: 'GRPC', protocolVersion: '1.0' }];
+    const site = await startSite({ [CARD_PATH]: serveCard(card10('', { supportedInterfaces })) });
+    const [{ id }] = (await registry.submit(site.origin)).agents;
+    const { key } = await claimHost(registry, site);
+    const { status, body } = await registry.get(`/agents/${id}`, { ...BROWSER, token: key });
+    expect([status, body]).toEqual([200, expect.stringContaining('Manage')]);
   });
 
   it('take no parameter of a REST reply for a filter', async () => {

@@ -38,6 +38,6 @@ export interface OwnedHost {
 }
 
 export function isOnHost(text: string, { host, port }: OwnedHost): boolean {
-  const url = new URL(text);
-  return url.hostname === host && (port === null || port === portOf(url));
+  const url = parseUrl(text);
+  return url?.hostname === host && (port === null || port === portOf(url));
 }

@@ -1,5 +1,5 @@
 import type { Caller } from '@app/access';
-import { labelList, parseUrl } from '@app/base';
+import { labelList } from '@app/base';
 import { isPushed } from '@app/discovery';
 import { addresseeOf } from '@app/monitor';
 import { ListNeeds, ListTestMessages } from '@app/operations';
@@ -105,8 +105,7 @@ async function testMessages(context: PageContext, agent: Agent): Promise<Content
 
 /** It is the endpoint that does the work, so an owner needs one on their own host. The operator's are in the policy file. */
 function maySetMessage(caller: Caller, agent: Agent): boolean {
-  const isOwn = ({ url }: { url: string }) =>
-    parseUrl(url) !== undefined && caller.looksAfter({ ...agent, cardUrl: url });
+  const isOwn = ({ url }: { url: string }) => caller.looksAfter({ ...agent, cardUrl: url });
   return caller.looksAfter(agent) && agent.interfaces.map(addresseeOf).some(isOwn);
 }
 
