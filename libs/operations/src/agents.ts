@@ -18,7 +18,6 @@ import {
   viewerOf,
   visibilitySchema,
 } from '@app/registry';
-import { IndexFollower } from '@app/search';
 import { type InputOf, operation } from './operation.js';
 import { agentId, byId, idPaging, pageOf, readPage, rendering } from './parameters.js';
 
@@ -134,6 +133,13 @@ export async function agentToModerate(moderation: Moderation, id: string, caller
   return agent;
 }
 
+/** The same, for what only the organisation may say of an agent. Anyone with a host can be its owner, so owners are refused. */
+export async function agentToAnnotate(moderation: Moderation, id: string, caller: Caller) {
+  const agent = await agentToModerate(moderation, id, caller);
+  if (caller.owner) caller.require('moderate');
+  return agent;
+}
+
 @Injectable()
 export class UpdateAgent extends operation({
   summary: 'Label, hide or deprecate an agent. A field that is left out stays as it is',
@@ -141,6 +147,7 @@ export class UpdateAgent extends operation({
     "An owner may only deprecate. A label's name has up to 63 small letters and digits, with `. _ / -` between them; its value has up to 63 letters, digits and `. _ / @ + -`, and its case counts. The successor must be listed, approved, and visible to all who see the agent; if it is hidden later, `replacedBy` becomes null. An agent whose card moves into a team loses its labels, deprecation and taught needs, since anyone can redirect there.",
   access: 'moderate-or-owner',
   audit: true,
+  changesListings: true,
   input: z
     .strictObject({
       id: agentId,
@@ -161,21 +168,18 @@ export class UpdateAgent extends operation({
   constructor(
     private readonly moderation: Moderation,
     private readonly agents: AgentReader,
-    private readonly follower: IndexFollower,
   ) {
     super();
   }
 
   protected async handle({ id, ...patch }: InputOf<typeof UpdateAgent>, caller: Caller) {
-    const agent = await agentToModerate(this.moderation, id, caller);
-    // Anyone with a host can be its owner, and an owner's word must not pass for the organisation's.
-    if (caller.owner && (patch.labels ?? patch.visibility)) caller.require('moderate');
+    const find = (patch.labels ?? patch.visibility) ? agentToAnnotate : agentToModerate;
+    const agent = await find(this.moderation, id, caller);
     const replacedBy =
       typeof patch.replacedBy === 'string'
         ? await this.successor(patch.replacedBy, caller)
         : patch.replacedBy;
     await this.moderation.annotate(agent.id, { ...patch, replacedBy });
-    await this.follower.caughtUp();
     // A moderator may just have hidden it from themselves.
     const viewer = [...caller.viewer, ...viewerOf({ teams: agent.team ? [agent.team] : [] })];
     return seenFrom(caller.registryUrl, await this.agents.get(agent.id, viewer));
@@ -197,20 +201,17 @@ export class DeleteAgent extends operation({
     "Nor is the same card listed at another URL of that host. An agent that is out for another reason can be removed too, so that it stays out. No moderating route follows an alias, which may point to anyone's agent.",
   access: 'moderate-or-owner',
   audit: true,
+  changesListings: true,
   ...byId('agent'),
   output: z.void(),
 }) {
-  constructor(
-    private readonly moderation: Moderation,
-    private readonly follower: IndexFollower,
-  ) {
+  constructor(private readonly moderation: Moderation) {
     super();
   }
 
   protected async handle({ id }: InputOf<typeof DeleteAgent>, caller: Caller) {
     const agent = await agentToModerate(this.moderation, id, caller);
     await this.moderation.remove(agent.id, caller.has('moderate') ? 'deleted' : 'deleted-by-owner');
-    await this.follower.caughtUp();
   }
 }
 
@@ -249,6 +250,7 @@ export class RestoreAgent extends operation({
     'List a removed agent again, and check it at once. An owner or a team cannot undo what the operator did',
   access: 'moderate-or-owner',
   audit: true,
+  changesListings: true,
   ...byId('agent'),
   output: agentSchema,
 }) {

@@ -4,7 +4,6 @@ import { Blocks, blockSchema, type Caller } from '@app/access';
 import { host } from '@app/base';
 import { agentKey } from '@app/discovery';
 import { type BlockSubject, Moderation, type Viewer } from '@app/registry';
-import { IndexFollower } from '@app/search';
 import { type InputOf, operation } from './operation.js';
 import { agentId, byId, label, listOf, readPage } from './parameters.js';
 
@@ -26,6 +25,7 @@ export class CreateBlock extends operation({
     "Give one of `host`, `domain` and `agentId`. Its agents are removed, with their events, before the reply. Another host's agent whose endpoint is blocked becomes `unconfirmed`. Blocking an alias blocks its own former URL.",
   access: 'moderate',
   audit: true,
+  changesListings: true,
   input: z
     .strictObject({
       host: hostName.optional().describe('One host, on every port.'),
@@ -44,15 +44,12 @@ export class CreateBlock extends operation({
   constructor(
     private readonly blocks: Blocks,
     private readonly moderation: Moderation,
-    private readonly follower: IndexFollower,
   ) {
     super();
   }
 
   protected async handle(input: InputOf<typeof CreateBlock>, { viewer }: Caller) {
-    const block = await this.blocks.add(await this.subjectOf(input, viewer), input.reason ?? null);
-    await this.follower.caughtUp();
-    return block;
+    return this.blocks.add(await this.subjectOf(input, viewer), input.reason ?? null);
   }
 
   private async subjectOf(
@@ -101,18 +98,15 @@ export class DeleteBlock extends operation({
   summary: 'Lift a block. The agents that it removed are listed and checked again',
   access: 'moderate',
   audit: true,
+  changesListings: true,
   ...byId('block'),
   output: z.void(),
 }) {
-  constructor(
-    private readonly blocks: Blocks,
-    private readonly follower: IndexFollower,
-  ) {
+  constructor(private readonly blocks: Blocks) {
     super();
   }
 
   protected async handle({ id }: InputOf<typeof DeleteBlock>, { viewer }: Caller) {
     await this.blocks.lift(id, viewer);
-    await this.follower.caughtUp();
   }
 }

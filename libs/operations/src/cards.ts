@@ -6,7 +6,6 @@ import { teamName } from '@app/base';
 import { pushedUrl, storedTarget } from '@app/discovery';
 import { submissionSchema } from '@app/intake';
 import { Moderation, PushedCards } from '@app/registry';
-import { IndexFollower } from '@app/search';
 import { type InputOf, operation, type OperationRequest } from './operation.js';
 import { wait } from './parameters.js';
 import { SubmissionReports } from './submissions.js';
@@ -82,6 +81,7 @@ export class DeletePushedCard extends operation({
   summary: 'Delete a pushed card and remove its agent. Pushing it again lists the same agent',
   access: 'admin-or-owner',
   audit: true,
+  changesListings: true,
   input: z.strictObject(cardName),
   example,
   output: z.void(),
@@ -89,7 +89,6 @@ export class DeletePushedCard extends operation({
   constructor(
     private readonly cards: PushedCards,
     private readonly moderation: Moderation,
-    private readonly follower: IndexFollower,
   ) {
     super();
   }
@@ -98,6 +97,5 @@ export class DeletePushedCard extends operation({
     requireMember(caller, card);
     await this.cards.delete(card);
     await this.moderation.withdraw(pushedUrl(card.team, card.name));
-    await this.follower.caughtUp();
   }
 }

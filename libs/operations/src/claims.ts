@@ -2,7 +2,6 @@ import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { type Caller, Claims, claimSchema, newClaimSchema } from '@app/access';
 import { host } from '@app/base';
-import { IndexFollower } from '@app/search';
 import { type InputOf, operation } from './operation.js';
 import { byId, idPaging, pageOf, readPage, wait } from './parameters.js';
 
@@ -75,13 +74,11 @@ export class DeleteClaim extends operation({
   summary: 'End a claim, and with it its key and all that its owner set up',
   access: 'moderate-or-owner',
   audit: true,
+  changesListings: true,
   ...byId('claim'),
   output: z.void(),
 }) {
-  constructor(
-    private readonly claims: Claims,
-    private readonly follower: IndexFollower,
-  ) {
+  constructor(private readonly claims: Claims) {
     super();
   }
 
@@ -91,7 +88,6 @@ export class DeleteClaim extends operation({
     // The owner of one port has no say over the claims of the host's other users.
     if (caller.ownedPort !== null && caller.owner?.id !== claim.id) caller.require('moderate');
     await this.claims.end(id);
-    await this.follower.caughtUp();
   }
 }
 
@@ -101,21 +97,17 @@ export class VerifyClaim extends operation({
   description: "Call it without the claim's new key, which does not work yet.",
   access: 'submit',
   audit: true,
+  changesListings: true,
   ...byId('claim', {
     wait: wait.unwrap().default(DEFAULT_WAIT_SECONDS).describe('Seconds to wait for the result.'),
   }),
   output: claimSchema,
 }) {
-  constructor(
-    private readonly claims: Claims,
-    private readonly follower: IndexFollower,
-  ) {
+  constructor(private readonly claims: Claims) {
     super();
   }
 
-  protected async handle({ id, wait }: InputOf<typeof VerifyClaim>) {
-    const claim = await this.claims.verify(id, wait * 1000);
-    await this.follower.caughtUp();
-    return claim;
+  protected handle({ id, wait }: InputOf<typeof VerifyClaim>) {
+    return this.claims.verify(id, wait * 1000);
   }
 }

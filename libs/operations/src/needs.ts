@@ -12,6 +12,7 @@ import {
   UnmetNeeds,
   unmetNeedSchema,
 } from '@app/search';
+import { agentToAnnotate } from './agents.js';
 import { type InputOf, operation } from './operation.js';
 import { byId, idPaging, limit, pageOf, readPage } from './parameters.js';
 
@@ -24,14 +25,6 @@ const text = z
   .regex(/[\p{L}\p{N}]/u, 'Expected some words')
   .refine((given) => given === storable(given), 'Expected well-formed text without NUL characters')
   .describe('The need, as a caller would put it.');
-
-/** For a moderator or the agent's team. Anyone with a host can be an owner, who could then take any need for themselves. */
-async function agentToTeach(moderation: Moderation, id: string, caller: Caller) {
-  const agent = await moderation.locate(id, caller.viewer);
-  caller.requireSayOver(agent, 'moderate');
-  if (caller.owner) caller.require('moderate');
-  return agent;
-}
 
 @Injectable()
 export class TeachNeed extends operation({
@@ -54,7 +47,7 @@ export class TeachNeed extends operation({
   }
 
   protected async handle({ id, text }: InputOf<typeof TeachNeed>, caller: Caller) {
-    const agent = await agentToTeach(this.moderation, id, caller);
+    const agent = await agentToAnnotate(this.moderation, id, caller);
     const need = await this.needs.teach(agent.id, text);
     await this.follower.caughtUp(agent.id);
     await this.unmet.forget(text);
@@ -77,7 +70,7 @@ export class ListNeeds extends operation({
   }
 
   protected async handle({ id, ...paging }: InputOf<typeof ListNeeds>, caller: Caller) {
-    const agent = await agentToTeach(this.moderation, id, caller);
+    const agent = await agentToAnnotate(this.moderation, id, caller);
     return readPage(this.needs, paging, agent.id);
   }
 }
@@ -100,7 +93,7 @@ export class ForgetNeed extends operation({
   }
 
   protected async handle({ id, needId }: InputOf<typeof ForgetNeed>, caller: Caller) {
-    const agent = await agentToTeach(this.moderation, id, caller);
+    const agent = await agentToAnnotate(this.moderation, id, caller);
     await this.needs.forget(agent.id, needId);
     await this.follower.caughtUp(agent.id);
   }
@@ -123,7 +116,7 @@ export class ForgetAllNeeds extends operation({
   }
 
   protected async handle({ id }: InputOf<typeof ForgetAllNeeds>, caller: Caller) {
-    const agent = await agentToTeach(this.moderation, id, caller);
+    const agent = await agentToAnnotate(this.moderation, id, caller);
     await this.needs.forgetAll(agent.id);
     await this.follower.caughtUp(agent.id);
   }

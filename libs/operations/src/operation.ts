@@ -3,6 +3,7 @@ import type { z } from 'zod';
 import { type AccessRule, actionOf, AuditLog, type Caller, type Scope } from '@app/access';
 import { Problem } from '@app/base';
 import type { Keeper } from '@app/registry';
+import { IndexFollower } from '@app/search';
 
 export interface OperationSpec<Input extends z.ZodType = z.ZodType, Output extends z.ZodType = z.ZodType> {
   summary: string;
@@ -11,6 +12,8 @@ export interface OperationSpec<Input extends z.ZodType = z.ZodType, Output exten
   access: AccessRule;
   /** It changes something, so each call with a key goes into the audit log, refused or not. */
   audit?: true;
+  /** The reply waits until this replica's search shows the change. */
+  changesListings?: true;
   /** Serves query strings and JSON alike. */
   input: Input;
   /** A valid input, as JSON. The API's description shows it, and needs one of every operation that takes input. */
@@ -39,14 +42,19 @@ export function operation<Input extends z.ZodType, Output extends z.ZodType>(
     @Inject(AuditLog)
     private readonly auditLog!: AuditLog;
 
+    @Inject(IndexFollower)
+    private readonly indexFollower!: IndexFollower;
+
     async run({ input, caller, body }: OperationRequest): Promise<z.output<Output>> {
       const action = spec.audit && actionOf(this.constructor.name);
       if (action) await this.auditLog.require(caller, spec.access, action, input);
       else caller.require(spec.access);
       caller.meter?.settle(spec.audit || spec.access === 'submit' ? 'write' : 'read');
       const parsed = parseInput(spec.input, input);
-      if (!action) return this.handle(parsed, caller, body);
-      return this.auditLog.around(caller, action, parsed, () => this.handle(parsed, caller, body));
+      const handle = () => this.handle(parsed, caller, body);
+      const output = await (action ? this.auditLog.around(caller, action, parsed, handle) : handle());
+      if (spec.changesListings) await this.indexFollower.caughtUp();
+      return output;
     }
 
     protected abstract handle(

@@ -2,7 +2,6 @@ import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import type { Caller } from '@app/access';
 import { agentIsAlias, AgentReader, agentSchema, Moderation, seenFrom } from '@app/registry';
-import { IndexFollower } from '@app/search';
 import { type InputOf, operation } from './operation.js';
 import { agentId, label } from './parameters.js';
 
@@ -11,14 +10,12 @@ export class Reviews {
   constructor(
     private readonly moderation: Moderation,
     private readonly agents: AgentReader,
-    private readonly follower: IndexFollower,
   ) {}
 
   /** Decides on a listed agent, and gives it as it then is. An alias is refused, since its publisher chose where it points. */
   async decide(id: string, caller: Caller, decision: (moderation: Moderation) => Promise<void>) {
     if ((await this.agents.resolveId(id, caller.viewer)) !== id.toLowerCase()) throw agentIsAlias();
     await decision(this.moderation);
-    await this.follower.caughtUp();
     return seenFrom(caller.registryUrl, await this.agents.get(id, caller.viewer));
   }
 }
@@ -28,6 +25,7 @@ export class ApproveAgent extends operation({
   summary: 'Approve an agent that is pending or rejected, so that it is listed for everyone who may see it',
   access: 'moderate',
   audit: true,
+  changesListings: true,
   input: z.strictObject({
     id: agentId,
     tag: label
@@ -54,6 +52,7 @@ export class RejectAgent extends operation({
   description: 'If it was listed without a key, anyone who submits it is told the reason.',
   access: 'moderate',
   audit: true,
+  changesListings: true,
   input: z.strictObject({ id: agentId, reason: label.describe('Shown to its team and its submitter.') }),
   example: { reason: 'Production agents must ask for OAuth.' },
   output: agentSchema,

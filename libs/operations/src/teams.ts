@@ -5,7 +5,6 @@ import { teamName } from '@app/base';
 import { parsePrefix } from '@app/config';
 import { MAX_TARGET_LENGTH } from '@app/discovery';
 import { visibilitySchema } from '@app/registry';
-import { IndexFollower } from '@app/search';
 import { type InputOf, operation } from './operation.js';
 import { label, pageOf } from './parameters.js';
 
@@ -39,6 +38,7 @@ export class PutTeam extends operation({
 An outsider who names a URL under a hidden team's prefixes gets 403 \`team-only\`. A crawl that leads there gets the finding \`card-team-only\`, and a card whose endpoint is there is \`unconfirmed\`.`,
   access: 'admin',
   audit: true,
+  changesListings: true,
   input: byName.input.extend({
     groups: distinct(label).describe("The identity provider's groups whose people are its members."),
     prefixes: distinct(prefix).describe(
@@ -53,17 +53,12 @@ An outsider who names a URL under a hidden team's prefixes gets 403 \`team-only\
   },
   output: teamSchema,
 }) {
-  constructor(
-    private readonly teams: Teams,
-    private readonly follower: IndexFollower,
-  ) {
+  constructor(private readonly teams: Teams) {
     super();
   }
 
-  protected async handle(input: InputOf<typeof PutTeam>) {
-    const team = await this.teams.put(input);
-    await this.follower.caughtUp();
-    return team;
+  protected handle(input: InputOf<typeof PutTeam>) {
+    return this.teams.put(input);
   }
 }
 
@@ -107,18 +102,15 @@ export class DeleteTeam extends operation({
     'Its webhooks, test messages and pushed cards are deleted. Of the pushed agents, the hidden and unapproved ones are erased, and the others removed at their next check.',
   access: 'admin',
   audit: true,
+  changesListings: true,
   ...byName,
   output: z.void(),
 }) {
-  constructor(
-    private readonly teams: Teams,
-    private readonly follower: IndexFollower,
-  ) {
+  constructor(private readonly teams: Teams) {
     super();
   }
 
   protected async handle({ name }: InputOf<typeof DeleteTeam>) {
     await this.teams.delete(name);
-    await this.follower.caughtUp();
   }
 }
