@@ -1,6 +1,6 @@
 import { NestFactory } from '@nestjs/core';
 import type { NestNodeApplication } from '@nestjs/platform-node';
-import type { Service } from '@app/base';
+import type { RunningService } from '@app/base';
 import type { Settings } from '@app/config';
 import { IndexFollower } from '@app/search';
 import { ApiModule } from './api.module.js';
@@ -11,7 +11,7 @@ export const MAX_HEADER_BYTES = 96 * 1024;
 /** Longer than the minute for which proxies commonly keep a connection, so that none sends on one as we close it. */
 const KEEP_ALIVE_MS = 65_000;
 
-export async function startApi(settings: Settings): Promise<Service & { app: NestNodeApplication }> {
+export async function startApi(settings: Settings): Promise<RunningService & { app: NestNodeApplication }> {
   const adapter = createAdapter(settings);
   const app = await NestFactory.create<NestNodeApplication>(ApiModule.forRoot(settings), adapter, {
     // Routes read their own bodies, after the guard and each to its own limit.

@@ -25,7 +25,7 @@ export {
 export { domains, host, list, reviews, statuses, teamName, teamNames } from './parameters.js';
 export { notFound, Problem, type ProblemDocument, problemSchema } from './problem.js';
 export { retryAfterMs } from './retry-after.js';
-export { runService, type Service } from './run-service.js';
+export { runService, type RunningService } from './run-service.js';
 export { SettingsError } from './settings-error.js';
 export {
   isWorking,

@@ -10,7 +10,7 @@ const LOG_LEVELS = { debug: 'debug', info: 'log', warn: 'warn', error: 'error' }
   LogLevel
 >;
 
-export interface Service {
+export interface RunningService {
   /** Where it listens, if it does. */
   url?: string;
   close(): Promise<void>;
@@ -27,7 +27,7 @@ class ServiceLogger extends ConsoleLogger {
 /** The life of an api or worker process: settings, logging, start, and a graceful stop. */
 export async function runService<Settings extends { logLevel: keyof typeof LOG_LEVELS }>(
   readSettings: (env: NodeJS.ProcessEnv) => Settings,
-  start: (settings: Settings) => Promise<Service>,
+  start: (settings: Settings) => Promise<RunningService>,
 ): Promise<void> {
   keepHeapSmall();
   // Node would also print the line that threw, and the bundled packages are one line.

@@ -13,7 +13,7 @@ export interface TokenSource {
 type OAuthSettings = NonNullable<CredentialsRule['oauth']>;
 
 /** The header with a token, or a sentence on why there is none now. */
-type Grant = { authorization: string } | string;
+type TokenResult = { authorization: string } | string;
 
 /** Neither a failure nor an endpoint that refuses every token makes us ask more often than this. */
 const MIN_ASK_GAP_MS = 10_000;
@@ -86,8 +86,8 @@ function readToken(outcome: Outcome): z.output<typeof tokenSchema> | string {
 
 /** The client credentials grant (RFC 6749 §4.4). The token lives in this process's memory and nowhere else. */
 export class OAuthClient {
-  #held?: { grant: Grant; askedAt: number; usableUntil: number };
-  #asking?: Promise<Grant>;
+  #held?: { grant: TokenResult; askedAt: number; usableUntil: number };
+  #asking?: Promise<TokenResult>;
 
   constructor(
     private readonly settings: OAuthSettings,
@@ -95,7 +95,7 @@ export class OAuthClient {
   ) {}
 
   /** A token that was `refused` is replaced if it can be. */
-  async grant(refused?: string): Promise<Grant> {
+  async grant(refused?: string): Promise<TokenResult> {
     const held = this.#held;
     if (held && this.source.now() < held.usableUntil) {
       const wasRefused = typeof held.grant !== 'string' && held.grant.authorization === refused;
@@ -104,7 +104,7 @@ export class OAuthClient {
     return (this.#asking ??= this.ask().finally(() => (this.#asking = undefined)));
   }
 
-  private async ask(): Promise<Grant> {
+  private async ask(): Promise<TokenResult> {
     const askedAt = this.source.now();
     const token = readToken(await this.source.fetch(requestFor(this.settings)));
     if (typeof token === 'string') {

@@ -124,7 +124,7 @@ export class Crawler {
     const submitter = callerIn(origin.viewer);
     const [isOffLimits, hidden] = await Promise.all([
       this.hidden.offLimitsTo(storedViewer(origin.viewer)),
-      // Even a caller who sees everything has no hidden endpoint probed for an outsider's card.
+      // A probe's result is shown to all who see the card, so an open card never gets a hidden endpoint probed.
       this.hidden.recent(),
     ]);
     const inspection = this.inspector.inspect(target, {

@@ -12,7 +12,7 @@ import {
   type Agent,
   EVENTS_CHANNEL,
   isLeftToHost,
-  type Keeper,
+  type OwnerFilter,
   readTeams,
   type TeamList,
 } from '@app/registry';
@@ -76,7 +76,7 @@ export interface OwnersMessage extends Addressee {
   team: string | null;
 }
 
-interface StandingMessage extends Addressee {
+interface StoredMessage extends Addressee {
   id: string;
   team: string | null;
   claim: OwnedHost | null;
@@ -85,7 +85,7 @@ interface StandingMessage extends Addressee {
 }
 
 /** Whether the card still names the endpoint, and whoever set the message still has a say over both. */
-function stillHolds({ agent, claim, ...message }: StandingMessage, teams: TeamList): boolean {
+function stillHolds({ agent, claim, ...message }: StoredMessage, teams: TeamList): boolean {
   if (agent?.team !== message.team || (teams.ownerOf(message.url)?.name ?? null) !== message.team)
     return false;
   if (claim && !(isLeftToHost(agent) && isOnHost(message.url, claim))) return false;
@@ -93,9 +93,9 @@ function stillHolds({ agent, claim, ...message }: StandingMessage, teams: TeamLi
 }
 
 /** With `cardUrl`, only the messages that were set through that card. */
-type Filter = Keeper & { cardUrl?: string };
+type Filter = OwnerFilter & { cardUrl?: string };
 
-const keptBy = ({ claimId, teams, cardUrl }: Filter) =>
+const ownedBy = ({ claimId, teams, cardUrl }: Filter) =>
   sql`true ${cardUrl ? sql`AND card_url = ${agentKey(cardUrl)}` : empty}
     ${claimId ? sql`AND claim_id = ${claimId}` : empty} ${teams ? sql`AND team = ANY(${teams})` : empty}`;
 
@@ -131,17 +131,17 @@ export class TestMessages {
     });
   }
 
-  page(afterId: string | undefined, limit: number, keeper: Filter): Promise<TestMessage[]> {
+  page(afterId: string | undefined, limit: number, owners: Filter): Promise<TestMessage[]> {
     return this.read(sql`
-      SELECT ${COLUMNS} FROM test_message WHERE ${keptBy(keeper)} AND id > ${afterId ?? NIL} ORDER BY id LIMIT ${limit}`);
+      SELECT ${COLUMNS} FROM test_message WHERE ${ownedBy(owners)} AND id > ${afterId ?? NIL} ORDER BY id LIMIT ${limit}`);
   }
 
-  count(keeper: Filter): Promise<number> {
-    return this.database.execute(sql`SELECT FROM test_message WHERE ${keptBy(keeper)}`);
+  count(owners: Filter): Promise<number> {
+    return this.database.execute(sql`SELECT FROM test_message WHERE ${ownedBy(owners)}`);
   }
 
-  async delete(id: string, keeper: Keeper): Promise<void> {
-    const deletion = sql`DELETE FROM test_message WHERE id = ${id} AND ${keptBy(keeper)} AND NOT ${BY_OPERATOR}`;
+  async delete(id: string, owners: OwnerFilter): Promise<void> {
+    const deletion = sql`DELETE FROM test_message WHERE id = ${id} AND ${ownedBy(owners)} AND NOT ${BY_OPERATOR}`;
     if (isUuid(id) && (await this.database.execute(deletion)) > 0) return;
     throw new Problem({
       status: 404,
@@ -159,7 +159,7 @@ export class TestMessages {
 
   /** Deletes those of the messages that meet the condition and no longer hold. */
   async deleteLapsedAmong(condition: Sql): Promise<void> {
-    const messages = await this.database.query<StandingMessage>(sql`
+    const messages = await this.database.query<StoredMessage>(sql`
       SELECT id, url, tenant, team,
         (SELECT json_build_object('host', host, 'port', port) FROM claim WHERE claim.id = claim_id) AS claim,
         (SELECT json_build_object('team', team, 'visibility', visibility,

@@ -2,7 +2,7 @@ import { Inject } from '@nestjs/common';
 import type { z } from 'zod';
 import { type AccessRule, actionOf, AuditLog, type Caller, type Scope } from '@app/access';
 import { Problem } from '@app/base';
-import type { Keeper } from '@app/registry';
+import type { OwnerFilter } from '@app/registry';
 import { IndexFollower } from '@app/search';
 
 export interface OperationSpec<Input extends z.ZodType = z.ZodType, Output extends z.ZodType = z.ZodType> {
@@ -99,7 +99,7 @@ function describe({ path, message }: z.core.$ZodIssue): string {
 }
 
 /** Whose webhooks or test messages a caller looks after: with the scope everyone's, and otherwise its claim's or its teams'. */
-export function keeperOf(caller: Caller, scope: Scope): Keeper {
+export function ownerFilterOf(caller: Caller, scope: Scope): OwnerFilter {
   if (caller.has(scope)) return { viewer: caller.viewer };
   return caller.owner ? { claimId: caller.owner.id } : { teams: caller.actsFor };
 }

@@ -7,7 +7,7 @@ import { vetUrl } from '@app/egress';
 import { addresseeOf, TestMessages, testMessageSchema } from '@app/monitor';
 import { isProbed } from '@app/probe';
 import { AgentReader, HiddenPlaces, Moderation } from '@app/registry';
-import { type InputOf, keeperOf, operation, requireOwner } from './operation.js';
+import { type InputOf, ownerFilterOf, operation, requireOwner } from './operation.js';
 import { agentId, byId, idPaging, listOf, readPage } from './parameters.js';
 
 @Injectable()
@@ -98,7 +98,7 @@ export class ListTestMessages extends operation({
 
   protected async handle({ agentId: id, ...paging }: InputOf<typeof ListTestMessages>, caller: Caller) {
     const agent = id === undefined ? undefined : await this.moderation.locate(id, caller.viewer);
-    return readPage(this.messages, paging, { ...keeperOf(caller, 'admin'), cardUrl: agent?.cardUrl });
+    return readPage(this.messages, paging, { ...ownerFilterOf(caller, 'admin'), cardUrl: agent?.cardUrl });
   }
 }
 
@@ -115,6 +115,6 @@ export class DeleteTestMessage extends operation({
   }
 
   protected handle({ id }: InputOf<typeof DeleteTestMessage>, caller: Caller) {
-    return this.messages.delete(id, keeperOf(caller, 'admin'));
+    return this.messages.delete(id, ownerFilterOf(caller, 'admin'));
   }
 }

@@ -11,7 +11,7 @@ import {
   WebhookTests,
   webhookWithSecretSchema,
 } from '@app/webhooks';
-import { type InputOf, keeperOf, operation } from './operation.js';
+import { type InputOf, ownerFilterOf, operation } from './operation.js';
 import { byId, idPaging, listOf, pageOf, readPage } from './parameters.js';
 
 /** Standard Webhooks' form: 24 to 64 bytes in base64. */
@@ -67,13 +67,13 @@ With \`slack\`, a line tells only the last of an agent's changes of status, and 
     const host = input.host ?? owner?.host;
     if (owner && host !== undefined) caller.requireOver(host, 'webhooks');
     if (input.confirmed) caller.require('webhooks');
-    const keeper = keeperOf(caller, 'webhooks');
+    const owners = ownerFilterOf(caller, 'webhooks');
     const agent =
       input.agentId === undefined || caller.has('webhooks')
         ? undefined
         : await this.agents.get(input.agentId, caller.viewer);
     if (agent) caller.requireSayOver(agent);
-    const team = keeper.teams ? teamOfMember(input.team ?? agent?.team, caller) : input.team;
+    const team = owners.teams ? teamOfMember(input.team ?? agent?.team, caller) : input.team;
     if (team !== undefined) {
       if (!caller.actsFor.includes(team)) caller.require('webhooks');
       await this.teams.get(team);
@@ -86,7 +86,7 @@ With \`slack\`, a line tells only the last of an agent's changes of status, and 
     const { registryUrl } = caller;
     return this.webhooks.add(
       { ...input, host, team, keyId, person, viewer, registryUrl },
-      keeper.teams ? { teams } : keeper,
+      owners.teams ? { teams } : owners,
     );
   }
 }
@@ -115,7 +115,7 @@ export class GetWebhook extends operation({
   }
 
   protected handle({ id }: InputOf<typeof GetWebhook>, caller: Caller) {
-    return this.webhooks.get(id, keeperOf(caller, 'webhooks'));
+    return this.webhooks.get(id, ownerFilterOf(caller, 'webhooks'));
   }
 }
 
@@ -131,7 +131,7 @@ export class ListDeliveries extends operation({
   }
 
   protected async handle({ id }: InputOf<typeof ListDeliveries>, caller: Caller) {
-    const items = await this.webhooks.deliveries(id, keeperOf(caller, 'webhooks'));
+    const items = await this.webhooks.deliveries(id, ownerFilterOf(caller, 'webhooks'));
     return { items, total: items.length, nextCursor: null };
   }
 }
@@ -151,7 +151,7 @@ export class ListWebhooks extends operation({
   }
 
   protected handle({ only, ...paging }: InputOf<typeof ListWebhooks>, caller: Caller) {
-    return readPage(this.webhooks, paging, keeperOf(caller, 'webhooks'), only);
+    return readPage(this.webhooks, paging, ownerFilterOf(caller, 'webhooks'), only);
   }
 }
 
@@ -168,7 +168,7 @@ export class DeleteWebhook extends operation({
   }
 
   protected handle({ id }: InputOf<typeof DeleteWebhook>, caller: Caller) {
-    return this.webhooks.delete(id, keeperOf(caller, 'webhooks'));
+    return this.webhooks.delete(id, ownerFilterOf(caller, 'webhooks'));
   }
 }
 
@@ -185,7 +185,7 @@ export class RetryWebhook extends operation({
   }
 
   protected handle({ id }: InputOf<typeof RetryWebhook>, caller: Caller) {
-    return this.webhooks.retry(id, keeperOf(caller, 'webhooks'));
+    return this.webhooks.retry(id, ownerFilterOf(caller, 'webhooks'));
   }
 }
 
@@ -205,7 +205,7 @@ export class TestWebhook extends operation({
   }
 
   protected async handle({ id }: InputOf<typeof TestWebhook>, caller: Caller) {
-    await this.webhooks.get(id, keeperOf(caller, 'webhooks'));
+    await this.webhooks.get(id, ownerFilterOf(caller, 'webhooks'));
     return this.tests.run(id);
   }
 }
@@ -223,6 +223,6 @@ export class RotateWebhookSecret extends operation({
   }
 
   protected handle({ id }: InputOf<typeof RotateWebhookSecret>, caller: Caller) {
-    return this.webhooks.rotateSecret(id, keeperOf(caller, 'webhooks'));
+    return this.webhooks.rotateSecret(id, ownerFilterOf(caller, 'webhooks'));
   }
 }

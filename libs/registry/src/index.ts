@@ -24,7 +24,7 @@ export {
 export { BLOCK_KINDS, type BlockSubject, readBlocklist } from './blocklist.js';
 export { callsOf, isAsDeclared, renderAgent, renderingOf, seenFrom } from './calling.js';
 export { CensusReader, daySchema, failureCountSchema, faultSchema, TakeCensus } from './census.js';
-export type { Check, KnownAgent, LeasedAgent, Recorded } from './check.js';
+export type { Check, KnownAgent, LeasedAgent } from './check.js';
 export { churnRules } from './churn.js';
 export { type CheckOutcome, CHECKS_COUNTER } from './counters.js';
 export { CURSOR_PATTERN, FEED_START, idOf as eventIdAt, isCursorExpired } from './events/cursor.js';
@@ -51,5 +51,5 @@ export { RegistryModule, RegistryWorkerModule } from './registry.module.js';
 export { agentIsAlias, agentNotFound, LASTING_REMOVALS } from './removal.js';
 export { reviewFinding, reviewRules } from './review.js';
 export { backOffMs, intervalMsOf } from './schedule.js';
-export { dropTeamFromWork, isLeftToHost, type Keeper, readTeams, type Team, TeamList } from './teams.js';
+export { dropTeamFromWork, isLeftToHost, type OwnerFilter, readTeams, type Team, TeamList } from './teams.js';
 export { VersionReader } from './version-reader.js';

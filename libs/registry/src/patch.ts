@@ -41,7 +41,7 @@ type Successor = Pick<Listing, 'id' | 'team' | 'visibility' | 'review' | 'replac
 /** This agent, then those that replace it in turn. */
 export async function readSuccessors({ orm }: Session, firstId: string): Promise<Successor[]> {
   const successors: Successor[] = [];
-  // The line has an end, since no patch may close a circle.
+  // This loop ends, because a patch that would make a cycle of successors is refused.
   for (let id: string | null | undefined = firstId; id; id = successors.at(-1)?.replacedBy) {
     const next = await orm.Agent.select('id', 'team', 'visibility', 'review', 'replacedBy').first({ id });
     if (!next) break;

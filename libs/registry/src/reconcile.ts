@@ -129,11 +129,11 @@ function listingRead(
   { newId, submitter = null, owners = NO_OWNERS, requiresReview, cards }: ReconcileContext,
 ): Listing {
   const read = withOwner(listingOf(earlier?.id ?? newId, document, at, earlier), owners);
-  const listing = earlier ? withoutOutsidersWord(read, earlier) : { ...read, submitter };
+  const listing = earlier ? clearedIfMovedIntoTeam(read, earlier) : { ...read, submitter };
   return requiresReview ? withReview(listing, earlier, cards) : listing;
 }
 
-function withoutOutsidersWord(read: Listing, earlier: Listing): Listing {
+function clearedIfMovedIntoTeam(read: Listing, earlier: Listing): Listing {
   if (!movesIntoTeam(earlier, read)) return read;
   return { ...read, ownLabels: [], sourceLabels: [], deprecated: false, replacedBy: null };
 }

@@ -61,14 +61,14 @@ export function withDoubtfulMoveHeld(observation: Observation, listing: Listing)
   };
 }
 
-/** No move ends either state, so such an agent would take it along to any address that it moved to. */
-export const isShutAway = ({ visibility, review }: Listing): boolean =>
+/** Such an agent stays so when it moves, and would keep the card at its new address out of sight. */
+export const isHiddenOrRejected = ({ visibility, review }: Listing): boolean =>
   visibility === 'team' || review === 'rejected';
 
 /** A hidden or rejected agent keeps its own address, or its redirect would keep another team's open card off the list. */
-export function withIntrusionHeld(observation: Observation, listing: Listing, teams: TeamList): Observation {
+export function withMoveIntoOtherTeamHeld(observation: Observation, listing: Listing, teams: TeamList): Observation {
   const { document } = observation;
-  if (!document || !isShutAway(listing) || listing.removal === 'merged') return observation;
+  if (!document || !isHiddenOrRejected(listing) || listing.removal === 'merged') return observation;
   const owner = teams.ownerOf(document.cardUrl);
   const intrudes =
     owner?.visibility === 'everyone' &&

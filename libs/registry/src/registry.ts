@@ -10,7 +10,7 @@ import type { Check, KnownAgent, Recorded } from './check.js';
 import { countChecks } from './counters.js';
 import type { StoredAgent } from './listing.js';
 import { type QuotaLimits, quotaLimitsOf } from './quota.js';
-import { isShutAway, mayReturn, withDoubtfulMoveHeld, withIntrusionHeld } from './redirects.js';
+import { isHiddenOrRejected, mayReturn, withDoubtfulMoveHeld, withMoveIntoOtherTeamHeld } from './redirects.js';
 import { asRoutine, type RoutineResult, saveRoutine } from './routine.js';
 import { intervalMsOf } from './schedule.js';
 import { readTeams, TeamList } from './teams.js';
@@ -80,7 +80,7 @@ export class Registry {
       const entries = await lockAgents(transaction, ids, keys);
       const known = entries.map(({ listing }) => listing);
       const changes = new ChangeSet(entries);
-      const teams = known.some(isShutAway) ? await readTeams(transaction) : new TeamList();
+      const teams = known.some(isHiddenOrRejected) ? await readTeams(transaction) : new TeamList();
       const checks = made.map((check) => holdMove(check, changes, teams));
       const admission = await Admission.read(transaction, checks, known, this.limits);
       const cards = await readCards(transaction, known, documents);
@@ -132,6 +132,6 @@ function occupantOf(
 function holdMove(check: Check, changes: ChangeSet, teams: TeamList): Check {
   const checked = check.subject && changes.withId(check.subject.id);
   if (!checked || occupantOf(check, changes)) return check;
-  const observation = withIntrusionHeld(check.observation, checked.listing, teams);
+  const observation = withMoveIntoOtherTeamHeld(check.observation, checked.listing, teams);
   return { ...check, observation: withDoubtfulMoveHeld(observation, checked.listing) };
 }

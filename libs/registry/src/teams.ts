@@ -59,7 +59,7 @@ export async function readTeams({ orm }: Session): Promise<TeamList> {
 }
 
 /** Picks the webhooks or test messages of one claim, or of some teams. With neither, it picks all. */
-export interface Keeper {
+export interface OwnerFilter {
   claimId?: string;
   teams?: readonly string[];
   /** Leaves out the webhooks that are told of something which this viewer may not see. */

@@ -21,7 +21,7 @@ import { fold, labelKey } from './text/fold.js';
 export const MAX_LIST_LENGTH = 20;
 export const MAX_TAGS = 32;
 
-export type SearchFilter = FilterParameter & (AgentFilter | InterfaceFilter | LookupFilter);
+export type SearchFilter = FilterParameter & (TraitFilter | InterfaceFilter | LookupFilter);
 
 interface FilterParameter {
   /** Its name on the search page. */
@@ -43,7 +43,7 @@ interface FilterParameter {
 export type ValueMatcher = (wanted: string) => (value: string) => boolean;
 
 /** For few different values. Agents that agree in all of these are tested once between them. */
-interface AgentFilter {
+interface TraitFilter {
   ofAgent(agent: Agent): string[];
   /** Equality by default. */
   matches?: ValueMatcher;

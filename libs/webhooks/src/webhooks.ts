@@ -4,7 +4,7 @@ import { notFound, Problem } from '@app/base';
 import { and, Database, optionalFilters, or } from '@app/database';
 import { vetUrl } from '@app/egress';
 import { NO_LEASE } from '@app/queue';
-import { EventFeed, type EventType, HiddenPlaces, type Keeper, type Viewer, viewerOf } from '@app/registry';
+import { EventFeed, type EventType, HiddenPlaces, type OwnerFilter, type Viewer, viewerOf } from '@app/registry';
 import { newSigningSecret } from './message.js';
 import {
   type Delivery,
@@ -41,7 +41,7 @@ export interface NewWebhook {
   viewer: Viewer;
 }
 
-/** Keeps the list of receivers. Each method sees only those of its `keeper`. */
+/** Keeps the list of receivers. Each method sees only those that `owners` picks. */
 @Injectable()
 export class Webhooks {
   constructor(
@@ -52,12 +52,12 @@ export class Webhooks {
 
   async add(
     { types = [], secret = newSigningSecret(), ...webhook }: NewWebhook,
-    keeper: Keeper,
+    owners: OwnerFilter,
   ): Promise<WebhookWithSecret> {
     const target = vetUrl(webhook.url);
     if (!target.ok) throw urlInvalid(target.detail);
     (await this.hidden.from(webhook.viewer)).requireAllowed(target.url, webhook.viewer);
-    if ((keeper.claimId ?? keeper.teams) && (await this.count(keeper)) >= MAX_PER_OWNER) throw tooMany();
+    if ((owners.claimId ?? owners.teams) && (await this.count(owners)) >= MAX_PER_OWNER) throw tooMany();
     const format = webhook.format ?? (target.host === SLACK_HOST ? 'slack' : 'standard');
     const now = new Date();
     const row = await this.database.orm.Webhook.create({
@@ -71,7 +71,7 @@ export class Webhooks {
       host: webhook.host ?? null,
       agentId: webhook.agentId ?? null,
       team: webhook.team ?? null,
-      claimId: keeper.claimId ?? null,
+      claimId: owners.claimId ?? null,
       keyId: webhook.keyId ?? null,
       personId: webhook.person?.id ?? null,
       personGroups: [...(webhook.person?.groups ?? [])],
@@ -87,11 +87,11 @@ export class Webhooks {
   async page(
     afterId: string | undefined,
     limit: number,
-    keeper: Keeper,
+    owners: OwnerFilter,
     only?: 'faulty',
   ): Promise<Webhook[]> {
     const rows = await (
-      await this.matching(keeper, only)
+      await this.matching(owners, only)
     )
       .with((all) => afterId && all.where((webhook) => webhook.id.gt(afterId)))
       .orderBy((webhook) => webhook.id.asc())
@@ -100,28 +100,28 @@ export class Webhooks {
     return rows.map(toWebhook);
   }
 
-  async count(keeper: Keeper, only?: 'faulty'): Promise<number> {
-    const all = await this.matching(keeper, only);
+  async count(owners: OwnerFilter, only?: 'faulty'): Promise<number> {
+    const all = await this.matching(owners, only);
     return (await all.aggregate((aggregate) => ({ count: aggregate.count() }))).count;
   }
 
-  async get(id: string, keeper: Keeper): Promise<Webhook> {
-    return toWebhook(found(await (await this.one(id, keeper)).first()));
+  async get(id: string, owners: OwnerFilter): Promise<Webhook> {
+    return toWebhook(found(await (await this.one(id, owners)).first()));
   }
 
-  async delete(id: string, keeper: Keeper): Promise<void> {
-    found(await (await this.one(id, keeper)).deleteFirst());
+  async delete(id: string, owners: OwnerFilter): Promise<void> {
+    found(await (await this.one(id, owners)).deleteFirst());
   }
 
   /** Tries now, from the first event that was not delivered, even if the webhook was disabled. */
-  async retry(id: string, keeper: Keeper): Promise<Webhook> {
+  async retry(id: string, owners: OwnerFilter): Promise<Webhook> {
     const fresh = { disabled: null, failures: 0, dueAt: new Date(), ...NO_LEASE };
-    return toWebhook(found(await (await this.one(id, keeper)).updateFirst(fresh)));
+    return toWebhook(found(await (await this.one(id, owners)).updateFirst(fresh)));
   }
 
-  async rotateSecret(id: string, keeper: Keeper): Promise<WebhookWithSecret> {
+  async rotateSecret(id: string, owners: OwnerFilter): Promise<WebhookWithSecret> {
     const row = await (
-      await this.one(id, keeper)
+      await this.one(id, owners)
     ).updateFirst((old) => ({
       secret: newSigningSecret(),
       previousSecret: old.secret,
@@ -131,8 +131,8 @@ export class Webhooks {
   }
 
   /** The latest attempts, newest first. */
-  async deliveries(id: string, keeper: Keeper): Promise<Delivery[]> {
-    await this.get(id, keeper);
+  async deliveries(id: string, owners: OwnerFilter): Promise<Delivery[]> {
+    await this.get(id, owners);
     const rows = await this.database.orm.WebhookDelivery.where({ webhookId: id })
       .select('eventId', 'subject', 'delivered', 'status', 'detail', 'at')
       .orderBy((delivery) => delivery.id.desc())
@@ -140,13 +140,13 @@ export class Webhooks {
     return rows.map(toDelivery);
   }
 
-  private async matching(keeper: Keeper, only?: 'faulty') {
-    const all = await this.visibleTo(keeper);
+  private async matching(owners: OwnerFilter, only?: 'faulty') {
+    const all = await this.visibleTo(owners);
     return only ? all.where((row) => or(row.failures.gt(0), row.disabled.isNotNull())) : all;
   }
 
   /** A team's own webhooks have the team's viewer. One that someone else made to follow its agents is not the team's. */
-  private async visibleTo({ claimId, teams, viewer }: Keeper) {
+  private async visibleTo({ claimId, teams, viewer }: OwnerFilter) {
     const hidden = viewer ? await this.hidden.idsBeyond(viewer, 'webhook') : [];
     return this.database.orm.Webhook.where(({ id }) => id.notIn(hidden))
       .with(optionalFilters({ claimId }))
@@ -161,9 +161,9 @@ export class Webhooks {
       );
   }
 
-  private async one(id: string, keeper: Keeper) {
+  private async one(id: string, owners: OwnerFilter) {
     if (!isUuid(id)) throw webhookNotFound();
-    return (await this.visibleTo(keeper)).where({ id });
+    return (await this.visibleTo(owners)).where({ id });
   }
 }
 

@@ -4,8 +4,8 @@ import { Settings } from '@app/config';
 import { type Actor, unauthorized } from '../caller.js';
 import { digestOf, type KeyHolder, Keyring, newSecret } from '../keys.js';
 import { RateLimit } from '../rate-limit.js';
-import type { Attempt, IdentityProvider } from './provider.js';
-import { type Grounds, SignIns } from './sign-ins.js';
+import type { SignInAttempt, IdentityProvider } from './provider.js';
+import { type SignInProof, SignIns } from './sign-ins.js';
 import type { Person } from './token-claims.js';
 
 /** Injects the IdentityProvider, or null where none is configured. */
@@ -75,7 +75,7 @@ export class Authenticator {
 
   /** As `byCookie`, from memory alone. */
   signedIn(secret: string): KeyHolder | undefined {
-    const { keyDigest, person } = this.signIns.groundsOf(secret);
+    const { keyDigest, person } = this.signIns.proofOf(secret);
     if (person) return person.issuer === this.settings.oidcIssuer ? holderOf(person) : undefined;
     if (!keyDigest) return undefined;
     return keyDigest === this.adminDigestFor(secret) ? ADMIN : this.keyring.holderOf(keyDigest);
@@ -93,12 +93,12 @@ export class Authenticator {
     return this.signIn(actor, (secret) => ({ keyDigest: digest ?? this.adminDigestFor(secret) }));
   }
 
-  beginAtProvider(redirectUri: string): Promise<{ url: string; attempt: Attempt }> {
+  beginAtProvider(redirectUri: string): Promise<{ url: string; attempt: SignInAttempt }> {
     return this.provider!.beginSignIn(redirectUri);
   }
 
   /** Gives the secret for the browser's cookie. A made-up code costs a request, so failures are limited. */
-  async finishAtProvider(callback: URL, attempt: Attempt, client: string): Promise<string> {
+  async finishAtProvider(callback: URL, attempt: SignInAttempt, client: string): Promise<string> {
     this.wrongCookies.take(client);
     const person = await this.provider!.finishSignIn(callback, attempt);
     this.wrongCookies.giveBack(client);
@@ -113,10 +113,10 @@ export class Authenticator {
       await this.signIns.end(secret);
   }
 
-  private async signIn(actor: Actor, groundsFor: (secret: string) => Grounds): Promise<string> {
+  private async signIn(actor: Actor, proofFor: (secret: string) => SignInProof): Promise<string> {
     this.signInRate.take('id' in actor ? actor.id : actor.kind);
     const secret = newSecret('');
-    await this.signIns.begin(secret, actor, groundsFor(secret));
+    await this.signIns.begin(secret, actor, proofFor(secret));
     return secret;
   }
 

@@ -18,7 +18,7 @@ export const CLOCK_TOLERANCE_SECONDS = 30;
 const TOKENS_KEPT = 5000;
 
 /** What a browser keeps while it is away at the provider. */
-export interface Attempt {
+export interface SignInAttempt {
   state: string;
   nonce: string;
   verifier: string;
@@ -66,7 +66,7 @@ export class IdentityProvider implements OnModuleInit, OnModuleDestroy {
   }
 
   /** Where to send a browser to sign in, by the code flow with PKCE. */
-  async beginSignIn(redirectUri: string): Promise<{ url: string; attempt: Attempt }> {
+  async beginSignIn(redirectUri: string): Promise<{ url: string; attempt: SignInAttempt }> {
     const client = await this.client();
     const attempt = {
       state: openid.randomState(),
@@ -88,7 +88,7 @@ export class IdentityProvider implements OnModuleInit, OnModuleDestroy {
   }
 
   /** Who signed in, given the URL that the provider sent the browser back to. */
-  async finishSignIn(callback: URL, { state, nonce, verifier }: Attempt): Promise<Person> {
+  async finishSignIn(callback: URL, { state, nonce, verifier }: SignInAttempt): Promise<Person> {
     const client = await this.client();
     try {
       const checks = { expectedState: state, expectedNonce: nonce, pkceCodeVerifier: verifier };

@@ -11,8 +11,8 @@ import type { Person } from './token-claims.js';
 export const SIGN_IN_MS = 12 * HOUR_MS;
 const SIGN_INS_KEPT = 20_000;
 
-/** What a sign-in rests on: one of the two, until it is ended. */
-export interface Grounds {
+/** What someone signed in with: a key or a person. A sign-in that was ended has neither. */
+export interface SignInProof {
   keyDigest?: string | null;
   person?: (Person & { issuer: string }) | null;
 }
@@ -25,7 +25,7 @@ const NONE = { expiresAt: new Date(0) };
  */
 @Injectable()
 export class SignIns implements OnModuleInit, OnModuleDestroy {
-  private readonly seen = new LRUCache<string, Grounds & { expiresAt: Date }>({ max: SIGN_INS_KEPT });
+  private readonly seen = new LRUCache<string, SignInProof & { expiresAt: Date }>({ max: SIGN_INS_KEPT });
   private readonly mirror: Mirror;
   private ended = new Set<string>();
 
@@ -49,7 +49,7 @@ export class SignIns implements OnModuleInit, OnModuleDestroy {
     return this.mirror.stop();
   }
 
-  async begin(secret: string, actor: Actor, { keyDigest, person }: Grounds): Promise<void> {
+  async begin(secret: string, actor: Actor, { keyDigest, person }: SignInProof): Promise<void> {
     await this.database.transaction(async (transaction) => {
       // The hour allows for replicas whose clocks are behind.
       await transaction.execute(sql`DELETE FROM sign_in WHERE expires_at < now() - interval '1 hour'`);
@@ -87,12 +87,12 @@ export class SignIns implements OnModuleInit, OnModuleDestroy {
   async load(secret: string): Promise<boolean> {
     const digest = digestOf(secret);
     const row = await this.database.orm.SignIn.first({ digest });
-    this.seen.set(digest, row ? { ...row, person: row.person as Grounds['person'] } : NONE);
+    this.seen.set(digest, row ? { ...row, person: row.person as SignInProof['person'] } : NONE);
     return row !== null;
   }
 
   /** From memory. Nothing if the sign-in has expired or was ended. */
-  groundsOf(secret: string): Grounds {
+  proofOf(secret: string): SignInProof {
     const digest = digestOf(secret);
     const signIn = this.seen.get(digest);
     return signIn && Date.now() < signIn.expiresAt.getTime() && !this.ended.has(digest) ? signIn : {};

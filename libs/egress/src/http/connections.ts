@@ -8,7 +8,7 @@ import { type Head, type HttpResponse, openDownload, RoundTrip, type TimeLimit }
 /** The origins that were found to take only HTTP/2. */
 export type Http2Origins = LRUCache<string, true>;
 
-interface Attempt<R extends Head> {
+interface VersionAttempt<R extends Head> {
   response: R | Failure | Deferral;
   /** Whether the server may have failed only because it does not take this version of HTTP. */
   mayNeedOtherVersion: boolean;
@@ -25,9 +25,9 @@ const refusesVersion = ({ status, body }: Head & { body?: unknown }) =>
 
 function attemptOn<R extends Head>(
   { negotiation }: Connection,
-  response: Attempt<R>['response'],
+  response: VersionAttempt<R>['response'],
   answered: boolean,
-): Attempt<R> {
+): VersionAttempt<R> {
   const mayNeedOtherVersion = response.ok
     ? refusesVersion(response)
     : negotiation === 'refused' || (negotiation === undefined && !answered && isBroken(response));
@@ -76,7 +76,7 @@ export class Connections {
    */
   private async inEitherVersion<R extends Head>(
     { target: { origin }, http2 }: HttpRequest,
-    attempt: (version: HttpVersion) => Promise<Attempt<R>>,
+    attempt: (version: HttpVersion) => Promise<VersionAttempt<R>>,
   ): Promise<R | Failure | Deferral> {
     const startsWithHttp2 = http2 || this.http2Origins.get(origin);
     const first = await attempt(startsWithHttp2 ? 'h2' : 'http/1.1');
@@ -97,7 +97,7 @@ export class Connections {
     message: HttpRequest,
     destination: Destination,
     timeLimit: TimeLimit,
-  ): Promise<Attempt<HttpResponse>> {
+  ): Promise<VersionAttempt<HttpResponse>> {
     const { origin } = message.target;
     const idle = this.idle.get(origin);
     // A connection that showed a certificate would lend it to any request that followed.

@@ -19,7 +19,7 @@ export interface TurnRequest extends Pace {
   spares?: number;
 }
 
-export type Grant =
+export type TurnGrant =
   | {
       granted: true;
       waitMs: number;
@@ -50,9 +50,9 @@ export const nothingBooked = (): BookedTime => ({ total: 0, submission: 0, routi
 export const quietLimitMs = (gapMs: number, spares = 1): number => Math.min(4, BURST - 1 - spares) * gapMs;
 
 /** Answers one host's requests in order, and adds those that are granted to `booked`. A refusal costs nothing. */
-export function grantTurns(booked: BookedTime, requests: readonly TurnRequest[]): Grant[] {
+export function grantTurns(booked: BookedTime, requests: readonly TurnRequest[]): TurnGrant[] {
   let refused = 0;
-  return requests.map(({ gapMs, lane, patienceMs, continuing, spares: wanted = 1 }): Grant => {
+  return requests.map(({ gapMs, lane, patienceMs, continuing, spares: wanted = 1 }): TurnGrant => {
     const waitMs = Math.max(0, booked.total - (BURST - 1) * gapMs);
     const needsShare = waitMs > OPEN_QUEUE_MS;
     if (waitMs > patienceMs || (needsShare && booked[lane] > 0 && !continuing)) {

@@ -31,18 +31,18 @@ const MAX_KEY_LENGTH = 2100;
 type Address = Pick<AgentAddress, 'url' | 'tenant'>;
 
 /** A gRPC endpoint may be written without a scheme. */
-const parseAddress = (url: string) => parseUrl(url.includes('://') ? url : `https://${url}`);
+const parseTyped = (url: string) => parseUrl(url.includes('://') ? url : `https://${url}`);
 
 /** An agent's base URL and its two well-known card paths are one address, as are its http and https forms. */
 function addressKey({ url, tenant }: Address): string {
-  const { host = '', pathname = '', search = '', hash: fragment = '' } = parseAddress(url) ?? {};
+  const { host = '', pathname = '', search = '', hash: fragment = '' } = parseTyped(url) ?? {};
   const path = pathname.replace(/\/(\.well-known\/agent(-card)?\.json)?$/, '');
   const key = `${host}/${path}${search}${fragment}`.slice(0, MAX_KEY_LENGTH);
   return tenant ? `${key} ${hash('sha256', tenant)}` : key;
 }
 
 /** Each port counts as a host of its own here, since it is most often another server. */
-const hostKey = (url: string) => parseAddress(url)?.host ?? '';
+const hostKey = (url: string) => parseTyped(url)?.host ?? '';
 
 /** The keys of every pause that would hold up an agent's check. An inline card is read at its manifest's URL. */
 export const keysOfAgent = (cardUrl: string, endpoints: readonly Address[]): string[] =>
@@ -160,7 +160,7 @@ export class VisitPauses {
       until: now + ms,
     });
     const subject = request.endpoint ?? target;
-    const url = parseAddress(subject.url)?.href ?? target.url;
+    const url = parseTyped(subject.url)?.href ?? target.url;
     let pause: Pause = { url, scope: 'url', status, until: now + askedMs };
 
     if (!isForRobots(request)) {

@@ -6,7 +6,7 @@ import { Chore } from '@app/queue';
 import type { Pause } from '../exchange.js';
 import {
   type BookedTime,
-  type Grant,
+  type TurnGrant,
   grantTurns,
   lengthMsOf,
   nothingBooked,
@@ -69,7 +69,7 @@ interface BookingResult {
 /** One host's answers, which stand once their booking is stored. Refusals alone book nothing. */
 interface Proposal {
   host: string;
-  grants: Grant[];
+  grants: TurnGrant[];
   booking?: Booking;
 }
 
@@ -90,7 +90,7 @@ function propose({ host, freeAt, ...booked }: StoredBudget, requests: readonly T
   return { host, grants, booking: { host, addedMs: total - before, assumedFreeAt: freeAt, ...lanes } };
 }
 
-function markCrowded(grants: Grant[], requests: readonly TurnRequest[], result: BookingResult): void {
+function markCrowded(grants: TurnGrant[], requests: readonly TurnRequest[], result: BookingResult): void {
   for (const [index, grant] of grants.entries()) {
     const crowded = requests[index]!.lane === 'foreign' ? result.foreignCrowded : result.ownCrowded;
     if (grant.granted && crowded) grant.crowded = true;
@@ -140,7 +140,7 @@ export class SharedPacing implements PacingStore {
 
   constructor(private readonly database: Database) {}
 
-  reserve(request: TurnRequest): Promise<Grant> {
+  reserve(request: TurnRequest): Promise<TurnGrant> {
     return (request.lane === 'submission' ? this.prompt : this.gathered).load(request);
   }
 
@@ -188,9 +188,9 @@ export class SharedPacing implements PacingStore {
   }
 
   /** Decides here, books the decisions in one statement, and decides again wherever another worker came first. */
-  private async answer(requests: readonly TurnRequest[]): Promise<Grant[]> {
+  private async answer(requests: readonly TurnRequest[]): Promise<TurnGrant[]> {
     const open = Map.groupBy(requests, ({ host }) => host);
-    const answered = new Map<string, Grant[]>();
+    const answered = new Map<string, TurnGrant[]>();
     let proposals = [...open].flatMap(([host, own]) => proposeIfQuiet(host, own) ?? []);
     for (;;) {
       const results = await this.book(proposals.flatMap(({ booking }) => booking ?? []));

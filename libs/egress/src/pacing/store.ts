@@ -1,10 +1,10 @@
 import { LRUCache } from 'lru-cache';
 import type { Pause } from '../exchange.js';
-import { type BookedTime, type Grant, grantTurns, nothingBooked, type TurnRequest } from './budget.js';
+import { type BookedTime, type TurnGrant, grantTurns, nothingBooked, type TurnRequest } from './budget.js';
 
 /** Where hosts' budgets and pauses are kept, and so who shares them: one process, or every worker. */
 export interface PacingStore {
-  reserve(request: TurnRequest): Promise<Grant>;
+  reserve(request: TurnRequest): Promise<TurnGrant>;
   /**
    * The last to end of the pauses under the keys, which are worked out only if there is any pause at all.
    * Unless `fresh`, the answer may be a few seconds old.
@@ -25,7 +25,7 @@ export class MemoryPacing implements PacingStore {
 
   constructor(private readonly now: () => number = () => performance.now()) {}
 
-  async reserve(request: TurnRequest): Promise<Grant> {
+  async reserve(request: TurnRequest): Promise<TurnGrant> {
     const at = this.now();
     const before = this.hosts.get(request.host) ?? { booked: nothingBooked(), at };
     const left = (key: keyof BookedTime) => Math.max(0, before.booked[key] - (at - before.at));

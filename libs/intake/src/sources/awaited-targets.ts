@@ -11,7 +11,7 @@ const SECONDS_PER_NEWER = 0.5;
  * Brings forward the recrawls of a source's targets that have no agent yet. A Service is usually made before its
  * pods answer, and the usual retries would find them minutes or a day later.
  */
-export async function hastenAwaited(database: Database, sourceId: string): Promise<void> {
+export async function recrawlAwaitedSooner(database: Database, sourceId: string): Promise<void> {
   const isAwaited = sql`source_id = ${sourceId}::uuid AND awaited_since IS NOT NULL`;
   await database.execute(sql`
     UPDATE source_target s SET awaited_since = NULL WHERE ${isAwaited} AND ${isSettled(sql`s.target`, false)}`);

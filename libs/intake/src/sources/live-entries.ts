@@ -16,16 +16,16 @@ const IS_SHARED = sql`EXISTS (
     AND (submitted OR starts_with(source.url, k.found_by ->> 'from') IS NOT TRUE))`;
 
 /** Its target must still be recrawled after it has left. */
-export const BORROWS_TARGET = sql`(${IS_POINTER} AND ${IS_SHARED})`;
+export const POINTS_AT_SHARED_TARGET = sql`(${IS_POINTER} AND ${IS_SHARED})`;
 
 /** Hosts are compared, because all the names of a cluster are one site. */
-export const speaksFor = (agent: Sql): Sql => sql`(
+export const controlsAgent = (agent: Sql): Sql => sql`(
   entry.source_id NOT IN (${LIVE_SOURCES}) OR (NOT ${IS_POINTER} AND ${hostIn(sql`entry.target`)} = ${agent}.host))`;
 
-/** Whether one of these departed targets speaks for the agent, or the agent is known through them alone. */
+/** Whether one of these departed targets controls the agent, or the agent is known through them alone. */
 export const leavesWith = (agent: Sql, sourceId: string, targets: readonly string[]): Sql => sql`EXISTS (
   SELECT FROM source_target entry
-  WHERE source_id = ${sourceId}::uuid AND target = ANY(${targets}::text[]) AND (${speaksFor(agent)} OR (
+  WHERE source_id = ${sourceId}::uuid AND target = ANY(${targets}::text[]) AND (${controlsAgent(agent)} OR (
     (${agent}.found_by ->> 'hook' = 'source' OR ${agent}.found_by ->> 'from' = entry.target)
     AND EXISTS (SELECT FROM target_agent WHERE target = entry.target AND agent_id = ${agent}.id) AND NOT ${IS_SHARED}
     AND NOT EXISTS (SELECT FROM target_agent WHERE agent_id = ${agent}.id AND target <> ALL(${targets}::text[]))

@@ -5,7 +5,7 @@ import { Database, recordset, sql } from '@app/database';
 import { parseTarget } from '@app/discovery';
 import { Chore } from '@app/queue';
 import { EVERY_TEAM, Moderation, seenBy, storedViewer } from '@app/registry';
-import { BORROWS_TARGET, leavesWith, LIVE_SOURCES } from './live-entries.js';
+import { POINTS_AT_SHARED_TARGET, leavesWith, LIVE_SOURCES } from './live-entries.js';
 import { hostIn, orphansOf } from './membership.js';
 
 /** The chore is woken when a source has been read and when an import ends. */
@@ -114,7 +114,7 @@ export class RemoveDeparted {
       WITH gone AS (
         DELETE FROM source_target entry USING ${recordset('d', rows, { sourceId: 'uuid', target: 'text' })}
         WHERE entry.target = d.target AND source_id = "sourceId" AND departed
-        RETURNING entry.target, ${BORROWS_TARGET} AS borrowed
+        RETURNING entry.target, ${POINTS_AT_SHARED_TARGET} AS borrowed
       ), unlisted AS (
         SELECT target FROM gone
         WHERE NOT borrowed AND NOT EXISTS (SELECT FROM source_target s WHERE s.target = gone.target AND NOT departed)

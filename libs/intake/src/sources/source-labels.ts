@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { labelList, type Labels, mergeLabels } from '@app/base';
 import { Database, sql } from '@app/database';
 import { mayLabel, Moderation } from '@app/registry';
-import { speaksFor } from './live-entries.js';
+import { controlsAgent } from './live-entries.js';
 
 const AGENTS_AT_ONCE = 500;
 
@@ -58,7 +58,7 @@ export class SourceLabels {
       SELECT id, team, source_labels AS stored, ARRAY(
         SELECT json_build_object('ofSource', options -> 'labels', 'ofEntry', entry.labels, 'labelTeams', label_teams)
         FROM source_target entry JOIN source ON source.id = source_id
-        WHERE NOT departed AND ${speaksFor(sql`agent`)} AND target = ANY(ARRAY[agent.key, agent.card_url] || ARRAY(
+        WHERE NOT departed AND ${controlsAgent(sql`agent`)} AND target = ANY(ARRAY[agent.key, agent.card_url] || ARRAY(
           SELECT target FROM target_agent JOIN known_target USING (target)
           WHERE agent_id = agent.id AND known_target.site = agent.site))
         ORDER BY source.id, target

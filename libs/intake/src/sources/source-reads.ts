@@ -7,7 +7,7 @@ import { HiddenPlaces, storedViewer, type Viewer } from '@app/registry';
 import type { CrawlOrigin } from '../crawler.js';
 import { IMPORT_CRAWLS_TABLE } from '../imports/import.js';
 import { discardImport, ImportDraft } from '../imports/import-draft.js';
-import { hastenAwaited } from './awaited-targets.js';
+import { recrawlAwaitedSooner } from './awaited-targets.js';
 import { kindOf } from './kinds.js';
 import { dropMissing, keepNewTargets, lossOf, markMissing } from './membership.js';
 import { judge, type Loss } from './read-outcome.js';
@@ -27,7 +27,7 @@ interface LeasedSource extends Leased, Pick<SourceSettings, 'url' | 'kind'> {
   lastRead: SourceRead | null;
 }
 
-type ReadSource = SourceSettings & Leased & { viewer: Viewer };
+type SourceToRead = SourceSettings & Leased & { viewer: Viewer };
 
 /** The sources that are due to be read. Each read hands its new targets to an import. */
 @BacklogWorker()
@@ -62,11 +62,11 @@ export class SourceReads implements Backlog<LeasedSource> {
       visit.close();
     }
     if (!kind.isLive) return;
-    await hastenAwaited(this.database, source.id);
+    await recrawlAwaitedSooner(this.database, source.id);
     await this.queues.wake(REMOVE_DEPARTED);
   }
 
-  private async read(source: ReadSource, fetcher: SourceFetcher, signal: AbortSignal): Promise<void> {
+  private async read(source: SourceToRead, fetcher: SourceFetcher, signal: AbortSignal): Promise<void> {
     const kind = kindOf(source);
     const draft = await ImportDraft.begin(this.database, { sourceId: source.id });
     let opened = false;
@@ -91,7 +91,7 @@ export class SourceReads implements Backlog<LeasedSource> {
 /** Stores a read, if its lease still holds. Gives whether it opened its import. */
 async function storeRead(
   transaction: Session,
-  source: ReadSource,
+  source: SourceToRead,
   draft: ImportDraft,
   fetcher: SourceFetcher,
   loss?: Loss,
@@ -126,7 +126,7 @@ async function storeRead(
 
 async function endRead(
   session: Session,
-  source: ReadSource,
+  source: SourceToRead,
   outcome: Omit<SourceRead, 'at'>,
   fetcher: SourceFetcher,
   cursor?: string,
@@ -138,10 +138,10 @@ async function endRead(
   await endLease(session, SOURCES_TABLE, source, changes);
 }
 
-const isWhole = (source: ReadSource, { total }: ImportDraft, { doubt }: SourceFetcher) =>
+const isWhole = (source: SourceToRead, { total }: ImportDraft, { doubt }: SourceFetcher) =>
   doubt === undefined && (total > 0 || kindOf(source).isLive);
 
-function originOf({ url, viewer }: ReadSource, { reach }: SourceFetcher): CrawlOrigin {
+function originOf({ url, viewer }: SourceToRead, { reach }: SourceFetcher): CrawlOrigin {
   // Everyone who can read an agent sees `foundBy`, and an unguessable path may be all that guards a list.
   const foundBy = { hook: 'source', from: new URL(url).origin };
   return { keyed: true, reach, foundBy, viewer };
