@@ -54,6 +54,7 @@ import * as pages from '../../libs/intake/src/sources/pages.js';
 import * as removeDeparted from '../../libs/intake/src/sources/remove-departed.js';
 import * as sourceFetcher from '../../libs/intake/src/sources/source-fetcher.js';
 import * as sourceReads from '../../libs/intake/src/sources/source-reads.js';
+import * as reportReader from '../../libs/intake/src/submissions/report-reader.js';
 import * as submission from '../../libs/intake/src/submissions/submission.js';
 import * as submissionCrawls from '../../libs/intake/src/submissions/submission-crawls.js';
 import * as submissions from '../../libs/intake/src/submissions/submissions.js';
@@ -159,7 +160,7 @@ const SECTIONS = [
       'Its links': `${count(crawl.linksPerDocument)} in a document and ${count(crawl.links)} in all. Both rise with \`ROLLCALL_MAX_CARDS_PER_SITE\``,
       'Its other hosts': `${count(crawl.hostsPerSite)} of one site, ${count(crawl.hosts)} in all`,
       'Its dead links to another site': `${count(crawl.deadLinksPerSite)} more than that site's working ones`,
-      'Its report': `${count(submissions.MAX_FINDINGS)} findings, ${count(documents.MAX_FETCH_RECORDS)} fetches and ${size(submission.MAX_KEPT_CARD_BYTES)} of cards`,
+      'Its report': `${count(reportReader.MAX_FINDINGS)} findings, ${count(documents.MAX_FETCH_RECORDS)} fetches and ${size(submission.MAX_KEPT_CARD_BYTES)} of cards`,
       'A repeated submission': `Gets the first one's result for ${seconds(submissions.REPEAT_WINDOW_SECONDS)}, or a check interval if that is shorter. A refresh, or a result with no agent or any failure, for ${seconds(submissions.SHORT_REPEAT_WINDOW_SECONDS)}`,
       'A pause that a submission waits out': `${duration(submissionCrawls.MAX_PAUSE_MS)}; a longer one ends the report`,
       'Second-hand agents, listed without a key': `${percent(secondHand.SHARE)} of a site's quota. These are copies of its other cards, and cards that an open redirect fetches from another site`,

@@ -10,5 +10,6 @@ export { type Source, sourceSchema, sourceSettingsSchema } from './sources/sourc
 export { SourceReads } from './sources/source-reads.js';
 export { completeSettings, readsOwnCluster } from './sources/source-settings.js';
 export { Sources } from './sources/sources.js';
+export { ReportReader } from './submissions/report-reader.js';
 export { type Submission, submissionSchema } from './submissions/submission.js';
 export { Submissions, type Ticket } from './submissions/submissions.js';

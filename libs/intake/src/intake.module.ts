@@ -12,15 +12,14 @@ import { RemoveDeparted } from './sources/remove-departed.js';
 import { SourceLabels } from './sources/source-labels.js';
 import { SourceReads } from './sources/source-reads.js';
 import { Sources } from './sources/sources.js';
+import { ReportReader } from './submissions/report-reader.js';
 import { SubmissionCrawls } from './submissions/submission-crawls.js';
 import { Submissions } from './submissions/submissions.js';
 import { UnkeyedLimits } from './submissions/unkeyed-limits.js';
 
-@Module({
-  imports: [QueueModule, RegistryModule],
-  providers: [UnkeyedLimits, Submissions, Imports, Sources, SourceLabels],
-  exports: [UnkeyedLimits, Submissions, Imports, Sources, SourceLabels],
-})
+const providers = [UnkeyedLimits, Submissions, ReportReader, Imports, Sources, SourceLabels];
+
+@Module({ imports: [QueueModule, RegistryModule], providers, exports: providers })
 export class IntakeModule {}
 
 @Module({

@@ -4,7 +4,7 @@ import type { Caller } from '@app/access';
 import { domains, host, labelsSchema, Problem, reviews, statuses, teamNames, wantedLabels } from '@app/base';
 import { abridge, storable } from '@app/card';
 import { PauseList } from '@app/egress';
-import { Submissions } from '@app/intake';
+import { ReportReader } from '@app/intake';
 import {
   type Agent,
   agentNotFound,
@@ -228,14 +228,14 @@ export class PurgeVersions extends operation({
 }) {
   constructor(
     private readonly moderation: Moderation,
-    private readonly submissions: Submissions,
+    private readonly reports: ReportReader,
   ) {
     super();
   }
 
   protected async handle({ id }: InputOf<typeof PurgeVersions>, caller: Caller) {
     const agent = await agentToModerate(this.moderation, id, caller);
-    await this.submissions.forgetReports(agent);
+    await this.reports.forget(agent);
     return { purged: await this.moderation.purgeVersions(agent.id) };
   }
 }

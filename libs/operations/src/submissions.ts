@@ -4,22 +4,21 @@ import { type Caller, Teams } from '@app/access';
 import { labelsSchema } from '@app/base';
 import { abridge } from '@app/card';
 import { parseTarget, storedTarget, type Target } from '@app/discovery';
-import { type Submission, Submissions, submissionSchema, type Ticket } from '@app/intake';
+import { ReportReader, type Submission, Submissions, submissionSchema, type Ticket } from '@app/intake';
 import { Stalls } from '@app/queue';
-import { AgentReader, type LabelGrant, NO_ANNOTATIONS, shownAnnotations } from '@app/registry';
+import { AgentReader, type LabelGrant } from '@app/registry';
 import { Searcher } from '@app/search';
 import { asListItem } from './agents.js';
 import { type InputOf, operation } from './operation.js';
 import { agentId, target, wait } from './parameters.js';
 
 const MAX_FINDING_CHARS = 8000;
-/** What the agents in a report that version 0.1 stored lack. */
-const ADDED_SINCE = { call: null, ...shownAnnotations(NO_ANNOTATIONS) };
 
 @Injectable()
 export class SubmissionReports {
   constructor(
     private readonly submissions: Submissions,
+    private readonly reader: ReportReader,
     private readonly searcher: Searcher,
     private readonly stalls: Stalls,
   ) {}
@@ -37,14 +36,14 @@ export class SubmissionReports {
 
   /** The submission once it is done and its agents are searchable, or as it stands after `waitSeconds`. */
   async read(ticket: Ticket, waitSeconds: number, caller: Caller): Promise<Submission> {
-    const submission = await this.submissions.read(ticket, caller.viewer, waitSeconds * 1000);
+    const submission = await this.reader.read(ticket, caller.viewer, waitSeconds * 1000);
     if (submission.state !== 'done')
       return { ...submission, stalled: (await this.stalls.read()).stalled ?? undefined };
     if (submission.kind === 'submission')
       await this.searcher.caughtUp(waitSeconds > 0 ? submission.agents.flatMap(({ id }) => id ?? []) : []);
     return {
       ...submission,
-      agents: submission.agents.map((agent) => asListItem({ ...ADDED_SINCE, ...agent }, caller)),
+      agents: submission.agents.map((agent) => asListItem(agent, caller)),
       findings: submission.findings.map((finding) => abridge(finding, MAX_FINDING_CHARS).value),
     };
   }

@@ -1,32 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { validate as isUuid } from 'uuid';
-import { counted, DAY_MS, HOUR_MS, isWorking, notFound } from '@app/base';
-import { bySeverity, type Finding, readCard, serialiseCard } from '@app/card';
+import { DAY_MS, HOUR_MS } from '@app/base';
+import { readCard, serialiseCard } from '@app/card';
 import { Settings } from '@app/config';
-import { Database, Notifications, sql } from '@app/database';
-import { namesOf, storedTarget, type Target } from '@app/discovery';
+import { Database, sql } from '@app/database';
+import type { Target } from '@app/discovery';
 import { Chore, END_LEASE, Queues } from '@app/queue';
-import {
-  type Agent,
-  AgentReader,
-  EVERYONE,
-  type Hidden,
-  HiddenPlaces,
-  type LabelGrant,
-  NO_LABELS,
-  readBlocklist,
-  reviewFinding,
-  seenBy,
-  type Viewer,
-} from '@app/registry';
-import { crawlRules } from '../read-failure.js';
+import { EVERYONE, type Hidden, HiddenPlaces, type LabelGrant, NO_LABELS, seenBy } from '@app/registry';
 import {
   EMPTY_REPORT,
   keptCards,
   type StoredReport,
   type Submission,
-  SUBMISSIONS_CHANNEL,
   SUBMISSIONS_TABLE,
 } from './submission.js';
 import { type Requester, UnkeyedLimits } from './unkeyed-limits.js';
@@ -34,7 +19,6 @@ import { type Requester, UnkeyedLimits } from './unkeyed-limits.js';
 export const REPEAT_WINDOW_SECONDS = 60;
 /** For failures and refreshes, whose callers expect a new result: they may just have fixed the agent. */
 export const SHORT_REPEAT_WINDOW_SECONDS = 5;
-export const MAX_FINDINGS = 1000;
 export const KEPT_MS = 7 * DAY_MS;
 
 /** A `refresh` is a submission of a known card's URL that looks nowhere else. A `push` is one of a card that was just stored. */
@@ -46,14 +30,12 @@ export interface Ticket {
   repeated: boolean;
 }
 
-/** Accepts submissions and validations, and reads their reports. Workers do the crawling. */
+/** Accepts submissions and validations. Workers do the crawling. */
 @Injectable()
 export class Submissions {
   constructor(
     private readonly database: Database,
-    private readonly notifications: Notifications,
     private readonly queues: Queues,
-    private readonly agents: AgentReader,
     private readonly limits: UnkeyedLimits,
     private readonly settings: Settings,
     private readonly hidden: HiddenPlaces,
@@ -85,41 +67,6 @@ export class Submissions {
       VALUES (${id}, false, ${!isTrusted}, 'done', ${json}, now(), now())`);
     if (!isTrusted) await this.limits.stored(json);
     return { id, repeated: false };
-  }
-
-  /** The submission once it is done, or as it stands after `waitMs`. */
-  async read({ id, repeated }: Ticket, viewer: Viewer, waitMs = 0): Promise<Submission> {
-    const row = await this.notifications.until(
-      SUBMISSIONS_CHANNEL,
-      waitMs,
-      async () => (isUuid(id) ? this.database.orm.Submission.first({ id }) : null),
-      (seen) => !seen || seen.state === 'done',
-    );
-    const report = row?.report as unknown as StoredReport;
-    if (!row || wentOffLimits(row.target, report, await this.hidden.from(viewer), viewer))
-      throw notFound('submission', 'Submit the target again.', 'Reports are kept for a week.');
-    return {
-      id,
-      kind: row.lists ? 'submission' : 'validation',
-      target: row.target,
-      state: row.state,
-      repeated,
-      createdAt: row.createdAt.toISOString(),
-      finishedAt: row.finishedAt?.toISOString() ?? null,
-      ...(await this.expand(report, viewer)),
-    };
-  }
-
-  /** Erases the reports that read this agent's card, here or before it moved, since they keep its text as it was. */
-  async forgetReports({ id, cardUrl }: Pick<Agent, 'id' | 'cardUrl'>): Promise<void> {
-    const versions = await this.database.orm.CardVersion.where({ agentId: id }).select('cardUrl').all();
-    const urls = new Set(
-      [cardUrl, ...versions.map((version) => version.cardUrl)].flatMap((url) => namesOf(url)),
-    );
-    const mentions = [`"id":"${id}"`, ...[...urls].map((url) => `"cardUrl":${JSON.stringify(url)}`)];
-    await this.database.execute(sql`
-      DELETE FROM submission WHERE target IS NOT NULL
-        AND EXISTS (SELECT FROM unnest(${mentions}::text[]) mention WHERE strpos(report::text, mention) > 0)`);
   }
 
   /** Drops the reports of submissions and validations after a week. */
@@ -200,113 +147,4 @@ export class Submissions {
       UPDATE submission SET state = 'queued', attempts = 0, due_at = now(), ${END_LEASE}
       WHERE target = ${text} AND finished_at IS NULL`);
   }
-
-  private async expand(report: StoredReport, viewer: Viewer) {
-    const { agentIds, previews, fetches, failure = null } = report;
-    const { notes, ...kept }: Pick<Submission, 'agents' | 'cards'> & { notes: Finding[] } =
-      agentIds.length > 0
-        ? await this.listedIn(report, viewer)
-        : { agents: previews.map(withLastCheck), cards: report.cards, notes: [] };
-    const { agents, cards } = await this.unblocked(kept);
-    if (agents.length < kept.agents.length) {
-      const message = `The report leaves out ${counted(kept.agents.length - agents.length, 'agent')}, blocked since.`;
-      notes.push(crawlRules.finding('report-incomplete', '', message));
-    }
-    const ofAgents = agents.flatMap(({ cardUrl, findings }) =>
-      findings.map((finding) => ({ url: cardUrl, ...finding })),
-    );
-    // A listed card that could not be read is a finding of the crawl and of its agent.
-    const findings = new Map(
-      [...report.findings, ...ofAgents].map((each) => [
-        JSON.stringify([each.rule, each.url, each.path, each.message]),
-        each,
-      ]),
-    );
-    return {
-      failure,
-      agents,
-      cards,
-      findings: [...findings.values()].sort(bySeverity).slice(0, MAX_FINDINGS).concat(notes),
-      fetches,
-    };
-  }
-
-  /** A block also covers what is not listed: a validated card, an alias, or an agent that had left already. */
-  private async unblocked({ agents, cards }: Pick<Submission, 'agents' | 'cards'>) {
-    const urls = [...agents.map(({ cardUrl }) => cardUrl), ...cards.flatMap(({ url }) => url ?? [])];
-    if (urls.length === 0) return { agents, cards };
-    const blocks = await readBlocklist(this.database, urls);
-    return {
-      agents: agents.filter(({ cardUrl }) => !blocks.covers(cardUrl)),
-      cards: cards.filter(({ url }) => url === null || !blocks.covers(url)),
-    };
-  }
-
-  /** The agents as they were. A report is no way round a takedown or a withdrawal, so it leaves those out. */
-  private async listedIn({ agentIds, listed = [], cards }: StoredReport, viewer: Viewer) {
-    const successors = listed.flatMap(({ replacedBy }) => replacedBy ?? []);
-    const rows = await this.database.query<{ id: string; isHidden: boolean; isShown: boolean }>(sql`
-      SELECT a.id, NOT (${seenBy(viewer, 'a')} AND ${seenBy(viewer, 'present')}) AS "isHidden",
-             present.removal IS NULL OR present.removal IN ('missing', 'unreadable', 'departed') AS "isShown"
-      FROM agent a JOIN agent present ON present.id = coalesce(a.alias_of, a.id)
-      WHERE a.id = ANY(${[...agentIds, ...successors]})`);
-    const hidden = new Set<string | null>(rows.filter(({ isHidden }) => isHidden).map(({ id }) => id));
-    const shown = new Set(rows.filter(({ isShown }) => isShown).map(({ id }) => id));
-    const known = agentIds.filter((id) => !hidden.has(id));
-    const unshown = new Set(known.filter((id) => shown.has(id)));
-    const reviews = await this.reviewsOf(listed, viewer);
-    const past = listed
-      .filter(({ id }) => unshown.delete(id))
-      .map((agent) => ({ ...agent, ...reviews.get(agent.id) }))
-      .map((agent) => (hidden.has(agent.replacedBy) ? { ...agent, replacedBy: null } : agent));
-    const present = unshown.size > 0 ? await this.agents.byIds([...unshown], viewer) : [];
-    const agents: Agent[] = [...past, ...present];
-
-    const removed = known.length - agents.length;
-    const notes = [
-      removed > 0 && `The report leaves out ${counted(removed, 'agent')} that it listed, removed since.`,
-      present.length > 0 && `For ${counted(present.length, 'agent')}, the report shows the present state.`,
-    ].flatMap((message) => (message ? crawlRules.finding('report-incomplete', '', message) : []));
-    const urls = new Set<string | null>(past.map(({ cardUrl }) => cardUrl));
-    for (const { id, cardUrl } of listed) {
-      const finding = reviewFinding(reviews.get(id) ?? { review: 'approved' });
-      if (finding) notes.push({ ...finding, url: cardUrl });
-    }
-    return { agents, cards: cards.filter(({ url }) => urls.has(url)), notes };
-  }
-
-  /**
-   * How the review now stands of the agents that a crawl left unapproved. Whoever asked for the crawl is told even if
-   * they may not see the agent. Submitters without a key cannot be told apart, so any of them gets the reason too.
-   */
-  private async reviewsOf(listed: Agent[], viewer: Viewer) {
-    const ids = listed.filter(({ reviewTag }) => reviewTag).map(({ id }) => id);
-    const rows =
-      ids.length === 0
-        ? []
-        : await this.database.query<Pick<Agent, 'id' | 'review'> & { reason: string | null }>(sql`
-      SELECT id, review,
-             CASE WHEN ${seenBy(viewer)} OR id IN (SELECT id FROM quota_charge) THEN review_reason END AS reason
-      FROM agent WHERE id = ANY(${ids}) AND removal IS NULL AND (visibility = 'everyone' OR ${seenBy(viewer)})`);
-    return new Map(rows.map(({ id, review, reason }) => [id, { review, reviewReason: reason ?? undefined }]));
-  }
-}
-
-/** Whether a crawl was aimed at, or read anything from, a place that is hidden from the reader of its report. */
-function wentOffLimits(target: string | null, report: StoredReport, hidden: Hidden, viewer: Viewer): boolean {
-  const { fetches, previews, listed = [] } = report;
-  const urls = [
-    target && storedTarget(target).url,
-    ...fetches.map(({ url, outcome }) => outcome !== 'team-only' && url),
-    ...[...previews, ...listed].flatMap(({ cardUrl, servedFrom, call }) => [cardUrl, servedFrom, call?.url]),
-  ];
-  return urls.some((url) => url && hidden.isOffLimits(url, viewer));
-}
-
-/** A validation that version 0.1 stored has no `lastCheck`. Its one check is what gave the status. */
-function withLastCheck(agent: Omit<Agent, 'id'>): Omit<Agent, 'id'> {
-  const { status, reason, detail, checkedAt: at } = agent.health;
-  const lastCheck =
-    agent.health.lastCheck ?? (at === null ? null : { passed: isWorking(status), reason, detail, at });
-  return { ...agent, health: { ...agent.health, lastCheck } };
 }

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import pLimit from 'p-limit';
 import { MIB, Problem } from '@app/base';
 import { Settings } from '@app/config';
 import { Database, sql } from '@app/database';
@@ -24,8 +25,8 @@ export interface Requester {
 @Injectable()
 export class UnkeyedLimits {
   private readonly maxReportBytes: number;
+  private readonly oneAtATime = pLimit(1);
   private bytesSincePruning = 0;
-  private lastAdmission: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly database: Database,
@@ -36,9 +37,7 @@ export class UnkeyedLimits {
 
   /** Runs `enqueue` if the client has room. One at a time, so that a burst cannot share the last place. */
   withRoom<Result>(client: string, enqueue: () => Promise<Result>): Promise<Result> {
-    const result = this.lastAdmission.then(() => this.requireRoom(client)).then(enqueue);
-    this.lastAdmission = result.catch(() => undefined);
-    return result;
+    return this.oneAtATime(() => this.requireRoom(client).then(enqueue));
   }
 
   /** Leaves agents out of a report until it is too small to push out everyone else's. */
