@@ -122,8 +122,8 @@ export class Crawler {
     const fetches: FetchRecord[] = [];
     const { reach, foundBy } = origin;
     const submitter = callerIn(origin.viewer);
-    const [isOffLimits, hidden] = await Promise.all([
-      this.hidden.offLimitsTo(storedViewer(origin.viewer)),
+    const [{ isOffLimits }, hidden] = await Promise.all([
+      this.hidden.from(storedViewer(origin.viewer)),
       // A probe's result is shown to all who see the card, so an open card never gets a hidden endpoint probed.
       this.hidden.recent(),
     ]);

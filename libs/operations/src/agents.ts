@@ -47,7 +47,7 @@ export class GetAgent extends operation({
   protected async handle({ id }: InputOf<typeof GetAgent>, caller: Caller) {
     const agent = seenFrom(caller.registryUrl, await this.agents.get(id, caller.viewer));
     const pause = await this.pauses.ofAgent(agent.cardUrl, agent.interfaces);
-    const isShown = pause && !(await this.hidden.from(caller.viewer)).isOffLimits(pause.url, caller.viewer);
+    const isShown = pause && !(await this.hidden.from(caller.viewer)).isOffLimits(pause.url);
     return isShown ? { ...agent, pause } : agent;
   }
 }

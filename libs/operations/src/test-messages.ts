@@ -64,7 +64,7 @@ It is deleted when you lose your say, or when the card moves, is removed or stop
         fix: "Take both from the agent's `interfaces`.",
       });
     }
-    (await this.hidden.from(caller.viewer)).requireAllowed(chosen.url, caller.viewer);
+    (await this.hidden.from(caller.viewer)).requireAllowed(chosen.url);
     // It is the endpoint that does the work, so serving the card gives no say.
     if (team !== null && endpointAt(chosen).team !== team) {
       throw new Problem({

@@ -1,6 +1,5 @@
-import { unescape } from 'node:querystring';
 import { Injectable } from '@nestjs/common';
-import { cachedBriefly, parseUrl, Problem } from '@app/base';
+import { cachedBriefly, Problem } from '@app/base';
 import { Database, groupCalls, or, raw, type Session, sql } from '@app/database';
 import { agentKey, type CardDocument, urlsReadOf } from '@app/discovery';
 import {
@@ -15,46 +14,14 @@ import {
   viewerOf,
 } from './audience.js';
 import { readTeams, type Team, TeamList } from './teams.js';
+import { cardPlaceOf, placeOf, readingsOf, selectsSameCard, withoutRootDot } from './url-spellings.js';
 
 const audienceOfTeam = ({ name, visibility }: Team) =>
   audienceOf({ team: name, visibility, review: 'approved' });
 
 const viewerOfTeam = (team: string | null) => viewerOf({ teams: team ? [team] : [] });
 
-const withoutRootDot = (host: string) => host.replace(/\.$/, '');
-
-/**
- * The paths that some server would take this URL for, each with its host first: whatever the scheme, case, escapes,
- * doubled slashes, parameters and padding, and with or without climbing.
- */
-function readingsOf(text: string): [climbed: string[], unclimbed: string[]] {
-  const url = parseUrl(text);
-  if (!url) return [[], []];
-  const host = `${withoutRootDot(url.hostname)}:${url.port.replace(/^(80|443)$/, '')}`;
-  const segments = unescape(unescape(unescape(url.pathname)))
-    .toLowerCase()
-    .split(/[/\\]/)
-    .map((segment) => segment.replace(/[;?#\p{Cc}].*/su, ''));
-  const [climbed, unclimbed] = [[host], [host]];
-  for (const segment of segments) {
-    const name = segment.replace(/(?<![. ])[. ]+$/, '');
-    if (name) for (const reading of [climbed, unclimbed]) reading.push(name);
-    else if (segment.startsWith('..') && climbed.length > 1) climbed.pop();
-  }
-  return [climbed, unclimbed];
-}
-
-const placeOf = (url: string) => readingsOf(url)[0].join('/');
-const cardPlaceOf = (url: string) => placeOf(agentKey(url));
-
-/** Of two URLs at one place: whether the first has the other's fragment and parameters, which tell cards apart there. */
-function selectsSameCard(url: string, cardUrl: string): boolean {
-  const [own, card] = [new URL(url.toLowerCase()), new URL(cardUrl.toLowerCase())];
-  return (
-    own.hash === card.hash &&
-    [...card.searchParams].every(([name, value]) => own.searchParams.has(name, value))
-  );
-}
+const isAt = ({ cardUrl }: CardDocument, url?: string) => url !== undefined && agentKey(url) === agentKey(cardUrl);
 
 interface RestrictedAgents {
   audience: Audience;
@@ -96,17 +63,6 @@ export class Hidden {
     return this.isHiddenCard(url, viewer) || this.isUnderHiddenPrefix(url, viewer);
   }
 
-  /** Throws the one refusal that every URL gets which is off limits. */
-  requireAllowed(url: string, viewer: Viewer): void {
-    if (!this.isOffLimits(url, viewer)) return;
-    throw new Problem({
-      status: 403,
-      code: 'team-only',
-      detail: 'A team keeps this address to itself.',
-      fix: 'Ask a member of that team, or an admin.',
-    });
-  }
-
   /**
    * For a scheduled check, which nobody asked for: an agent reaches its own card, and what its team may see. The card
    * of a teammate that was hidden by itself it reaches only if it is hidden too.
@@ -120,7 +76,7 @@ export class Hidden {
       cardPlaceOf(url) !== cardPlaceOf(cardUrl);
   }
 
-  /** What an agent leads to is shown to all who see it, so whoever asks for its check, it reaches only what its team may see. */
+  /** The same for a check that someone asked for. All who see the agent see the result, so the caller's own rights do not count. */
   isOffLimitsToCard(url: string, cardUrl: string): boolean {
     return this.hasPlaces && this.offLimitsToAgent(cardUrl, this.teamAt(cardUrl))!(url);
   }
@@ -131,24 +87,35 @@ export class Hidden {
    */
   isBorrowed(document: CardDocument, ownUrl?: string): boolean {
     if (!this.hasPlaces) return false;
-    const { cardUrl, servedFrom, via = [] } = document;
-    if (servedFrom && this.isOffLimitsToCard(servedFrom, cardUrl)) return true;
-    const staysPut = ownUrl !== undefined && agentKey(ownUrl) === agentKey(cardUrl);
+    const { cardUrl, servedFrom } = document;
+    return (
+      (servedFrom !== undefined && this.isOffLimitsToCard(servedFrom, cardUrl)) ||
+      this.passedHiddenPlace(document, ownUrl) ||
+      (!isAt(document, ownUrl) && this.isUnderHiddenPrefix(cardUrl, viewerOfTeam(this.teamAt(cardUrl)))) ||
+      this.respellsHiddenCard(document, ownUrl)
+    );
+  }
+
+  /** The names, such as other teams', of every audience that this viewer is not in. */
+  namesBeyond(viewer: Viewer): string[] {
+    return [...new Set(this.audiences.filter((audience) => !sees(viewer, audience)).flat())];
+  }
+
+  private passedHiddenPlace(document: CardDocument, ownUrl?: string): boolean {
+    const { cardUrl, via = [] } = document;
     // An agent does not answer for the redirects by which someone else came to its address.
-    const hops = staysPut ? via.slice(via.map(agentKey).indexOf(agentKey(cardUrl)) + 1) : via;
+    const hops = isAt(document, ownUrl) ? via.slice(via.findIndex((url) => isAt(document, url)) + 1) : via;
     // A hidden agent that moves may pass through its team's places on the way.
-    const passed = hops.filter((url) => !ownUrl || this.isOffLimitsToCard(url, ownUrl));
-    if (passed.some((url) => this.isOffLimitsToCard(url, cardUrl))) return true;
-    if (!staysPut && this.isUnderHiddenPrefix(cardUrl, viewerOfTeam(this.teamAt(cardUrl)))) return true;
+    const foreign = hops.filter((url) => !ownUrl || this.isOffLimitsToCard(url, ownUrl));
+    return foreign.some((url) => this.isOffLimitsToCard(url, cardUrl));
+  }
+
+  private respellsHiddenCard(document: CardDocument, ownUrl?: string): boolean {
+    const { cardUrl } = document;
     if (this.isHiddenByItself(cardUrl) || (ownUrl && cardPlaceOf(ownUrl) === cardPlaceOf(cardUrl)))
       return false;
     const urls = urlsReadOf(document);
     return this.cardsAt(cardUrl).some(({ key }) => urls.some((url) => selectsSameCard(url, key)));
-  }
-
-  /** The names by which others see something that this viewer does not. */
-  namesBeyond(viewer: Viewer): string[] {
-    return [...new Set(this.audiences.filter((audience) => !sees(viewer, audience)).flat())];
   }
 
   /** Of the agents that were hidden by themselves. */
@@ -184,6 +151,32 @@ export class Hidden {
 
 export const NOTHING_HIDDEN = new Hidden();
 
+/** What is hidden from one viewer. */
+export class HiddenFrom {
+  constructor(
+    private readonly hidden: Hidden,
+    private readonly viewer: Viewer,
+  ) {}
+
+  readonly isOffLimits = (url: string): boolean => this.hidden.isOffLimits(url, this.viewer);
+
+  /** The names of the audiences that leave this viewer out. Empty if nothing is hidden. */
+  get names(): string[] {
+    return this.hidden.namesBeyond(this.viewer);
+  }
+
+  /** Throws the one refusal that every URL gets which is off limits. */
+  requireAllowed(url: string): void {
+    if (!this.isOffLimits(url)) return;
+    throw new Problem({
+      status: 403,
+      code: 'team-only',
+      detail: 'A team keeps this address to itself.',
+      fix: 'Ask a member of that team, or an admin.',
+    });
+  }
+}
+
 /** What is hidden on these hosts, for a transaction, which cannot run the statement that reads all of it. */
 export async function readHiddenOn({ orm }: Session, hosts: string[], teams: TeamList): Promise<Hidden> {
   const openTeams = teams.all.filter(({ visibility }) => visibility === 'everyone').map(({ name }) => name);
@@ -216,15 +209,9 @@ export class HiddenPlaces {
 
   constructor(private readonly database: Database) {}
 
-  /** As of now. Good for this viewer only. */
-  async from(viewer: Viewer): Promise<Hidden> {
-    return seesAll(viewer) ? NOTHING_HIDDEN : this.readTogether(viewer);
-  }
-
-  /** Tells which URLs a visit for this viewer must keep away from. */
-  async offLimitsTo(viewer: Viewer): Promise<(url: string) => boolean> {
-    const hidden = await this.from(viewer);
-    return (url) => hidden.isOffLimits(url, viewer);
+  /** As of now. */
+  async from(viewer: Viewer): Promise<HiddenFrom> {
+    return new HiddenFrom(seesAll(viewer) ? NOTHING_HIDDEN : await this.readTogether(viewer), viewer);
   }
 
   /** The rows of a table whose makers see something that this viewer does not, and which may therefore tell of it. */
@@ -233,7 +220,7 @@ export class HiddenPlaces {
     table: 'import' | 'source' | 'webhook' | 'recent_task',
     id?: string,
   ): Promise<string[]> {
-    const names = (await this.from(viewer)).namesBeyond(viewer);
+    const { names } = await this.from(viewer);
     if (names.length === 0) return [];
     const rows = await this.database.query<{ id: string }>(sql`
       SELECT id FROM ${raw(table)} WHERE (viewer = '{}' OR viewer && ${names}::text[]) AND id = coalesce(${id}::uuid, id)`);

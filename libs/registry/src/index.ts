@@ -39,7 +39,7 @@ export {
 export { EventFeed, type FeedEntry, MAX_EVENTS_COUNTED, WHOLE_FEED } from './events/event-feed.js';
 export { dropTeamFromEvents, HEAD as FEED_HEAD } from './events/event-store.js';
 export { mayBeAsleep, registryReasons } from './health-record.js';
-export { type Hidden, HiddenPlaces } from './hidden-places.js';
+export { type HiddenFrom, HiddenPlaces } from './hidden-places.js';
 export { HistoryReader } from './history-store.js';
 export { NO_ANNOTATIONS, previewAgent, shownAnnotations } from './listing.js';
 export { Moderation } from './moderation.js';

@@ -49,9 +49,8 @@ export class PushedCards {
   async put({ team, name }: CardName, bytes: Buffer): Promise<void> {
     const reading = readCard(bytes, { url: pushedUrl(team, name) });
     if (!reading.ok) throw cardInvalid(reading.findings);
-    const viewer = viewerOf({ teams: [team] });
-    const hidden = await this.hidden.from(viewer);
-    for (const { url } of reading.card.profile.interfaces) hidden.requireAllowed(url, viewer);
+    const hidden = await this.hidden.from(viewerOf({ teams: [team] }));
+    for (const { url } of reading.card.profile.interfaces) hidden.requireAllowed(url);
 
     const stored = await this.database.execute(sql`
       INSERT INTO pushed_card (team, name, bytes)

@@ -56,7 +56,7 @@ export class Webhooks {
   ): Promise<WebhookWithSecret> {
     const target = vetUrl(webhook.url);
     if (!target.ok) throw urlInvalid(target.detail);
-    (await this.hidden.from(webhook.viewer)).requireAllowed(target.url, webhook.viewer);
+    (await this.hidden.from(webhook.viewer)).requireAllowed(target.url);
     if ((owners.claimId ?? owners.teams) && (await this.count(owners)) >= MAX_PER_OWNER) throw tooMany();
     const format = webhook.format ?? (target.host === SLACK_HOST ? 'slack' : 'standard');
     const now = new Date();

@@ -81,7 +81,7 @@ export class ClaimChecks implements Backlog<LeasedClaim> {
   async work(claim: LeasedClaim, signal: AbortSignal): Promise<void> {
     const isAbandoned = claim.state === 'pending' && claim.expiresAt.getTime() <= Date.now();
     // Anyone with the claim's id can read what was found.
-    const isOffLimits = await this.hidden.offLimitsTo(EVERYONE);
+    const { isOffLimits } = await this.hidden.from(EVERYONE);
     const looks = isAbandoned ? [] : await lookForProof(this.egress, claim, { signal, isOffLimits });
     const checkedAt = new Date();
     const next = statusAfter(claim, looks, checkedAt.getTime(), this.recheckMs);

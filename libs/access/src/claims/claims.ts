@@ -154,7 +154,7 @@ export class Claims {
   /** The key is handed out now, to the claimant alone, so whoever reads the published token gains nothing. */
   async open(typed: string, { isTrusted, client, reach, viewer }: Caller): Promise<Claim & { key: string }> {
     const claimed = await this.locate(typed, viewer);
-    (await this.hidden.from(viewer)).requireAllowed(fileUrlOf(claimed.origin), viewer);
+    (await this.hidden.from(viewer)).requireAllowed(fileUrlOf(claimed.origin));
     if (!isTrusted) await this.requireRoom(client);
     const key = newSecret('rollcall_owner_');
     const createdAt = new Date();

@@ -49,7 +49,7 @@ export class SourceReads implements Backlog<LeasedSource> {
   async work({ options, cursor, lastRead, ...row }: LeasedSource, signal: AbortSignal): Promise<void> {
     const source = { ...row, ...options, viewer: storedViewer(row.viewer) };
     const kind = kindOf(source);
-    const isOffLimits = await this.hidden.offLimitsTo(source.viewer);
+    const { isOffLimits } = await this.hidden.from(source.viewer);
     const visit = this.egress.visit({ lane: 'routine', patienceMs: PATIENCE_MS, signal, isOffLimits });
     const fetcher = new SourceFetcher(visit, source.trusted);
     try {

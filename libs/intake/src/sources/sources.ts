@@ -29,7 +29,7 @@ export class Sources {
   /** Its first read is due at once. */
   async create(settings: SourceSettings, viewer: Viewer, labelTeams: readonly string[]): Promise<Source> {
     const { url, kind, ...options } = settings;
-    (await this.hidden.from(viewer)).requireAllowed(url, viewer);
+    (await this.hidden.from(viewer)).requireAllowed(url);
     const [id, now] = [newId(), new Date()];
     await this.database.orm.Source.create({
       id,
@@ -71,7 +71,7 @@ export class Sources {
     const all = await this.database.query<{ url: string; name: string | null }>(sql`
       SELECT DISTINCT ON (url) url, options ->> 'name' AS name FROM source
       WHERE (options ->> 'referral')::bool ORDER BY url, id`);
-    return all.filter(({ url }) => !hidden.isOffLimits(url, viewer));
+    return all.filter(({ url }) => !hidden.isOffLimits(url));
   }
 
   /** A read that is under way may have missed the latest change, so it is dropped for the new one. */

@@ -7,7 +7,7 @@ import { namesOf, storedTarget } from '@app/discovery';
 import {
   type Agent,
   AgentReader,
-  type Hidden,
+  type HiddenFrom,
   HiddenPlaces,
   NO_ANNOTATIONS,
   readBlocklist,
@@ -41,7 +41,7 @@ export class ReportReader {
       (seen) => !seen || seen.state === 'done',
     );
     const report = row?.report as unknown as StoredReport;
-    if (!row || wentOffLimits(row.target, report, await this.hidden.from(viewer), viewer))
+    if (!row || wentOffLimits(row.target, report, await this.hidden.from(viewer)))
       throw notFound('submission', 'Submit the target again.', 'Reports are kept for a week.');
     return {
       id,
@@ -160,14 +160,14 @@ export class ReportReader {
 }
 
 /** Whether a crawl was aimed at, or read anything from, a place that is hidden from the reader of its report. */
-function wentOffLimits(target: string | null, report: StoredReport, hidden: Hidden, viewer: Viewer): boolean {
+function wentOffLimits(target: string | null, report: StoredReport, hidden: HiddenFrom): boolean {
   const { fetches, previews, listed = [] } = report;
   const urls = [
     target && storedTarget(target).url,
     ...fetches.map(({ url, outcome }) => outcome !== 'team-only' && url),
     ...[...previews, ...listed].flatMap(({ cardUrl, servedFrom, call }) => [cardUrl, servedFrom, call?.url]),
   ];
-  return urls.some((url) => url && hidden.isOffLimits(url, viewer));
+  return urls.some((url) => url && hidden.isOffLimits(url));
 }
 
 /** Fills in what a validation that version 0.1 stored lacks. Its one check is what gave the status. */

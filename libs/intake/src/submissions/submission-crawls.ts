@@ -108,7 +108,7 @@ export class SubmissionCrawls implements Backlog<LeasedSubmission> {
     const reach = await this.reachOf(submission, target);
     const options = { signal, cardOnly, anonymous: unkeyed, onFetch: log.add };
     if (!lists) {
-      const isOffLimits = await this.hidden.offLimitsTo(storedViewer(viewer));
+      const { isOffLimits } = await this.hidden.from(storedViewer(viewer));
       return preview(
         target,
         await this.inspector.inspectAll<KnownAgent>(target, { ...options, reach, isOffLimits }),

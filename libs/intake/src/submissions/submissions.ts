@@ -6,7 +6,7 @@ import { Settings } from '@app/config';
 import { Database, sql } from '@app/database';
 import type { Target } from '@app/discovery';
 import { Chore, END_LEASE, Queues } from '@app/queue';
-import { EVERYONE, type Hidden, HiddenPlaces, type LabelGrant, NO_LABELS, seenBy } from '@app/registry';
+import { EVERYONE, HiddenPlaces, type LabelGrant, NO_LABELS, seenBy } from '@app/registry';
 import {
   EMPTY_REPORT,
   keptCards,
@@ -48,10 +48,14 @@ export class Submissions {
     requester: Requester,
     grant = NO_LABELS,
   ): Promise<Ticket> {
-    const hidden = await this.hidden.from(EVERYONE);
-    hidden.requireAllowed(target.url, requester.viewer);
+    const [fromCaller, fromEveryone] = await Promise.all([
+      this.hidden.from(requester.viewer),
+      this.hidden.from(EVERYONE),
+    ]);
+    fromCaller.requireAllowed(target.url);
+    const isAnyHidden = fromEveryone.names.length > 0;
     if (kind === 'push') await this.restart(target);
-    const enqueue = () => this.enqueue(target, kind, requester, hidden, grant);
+    const enqueue = () => this.enqueue(target, kind, requester, isAnyHidden, grant);
     return requester.isTrusted ? enqueue() : this.limits.withRoom(requester.client, enqueue);
   }
 
@@ -88,15 +92,14 @@ export class Submissions {
     target: Target,
     kind: SubmissionKind,
     requester: Requester,
-    hidden: Hidden,
+    isAnyHidden: boolean,
     grant: LabelGrant,
   ): Promise<Ticket> {
     const [lists, cardOnly] = [kind !== 'validation', kind === 'refresh' || kind === 'push'];
     const { reach, viewer } = requester;
     const unkeyed = !requester.isTrusted;
     const client = unkeyed ? requester.client : null;
-    const isSameView =
-      hidden.namesBeyond(EVERYONE).length === 0 ? sql`true` : sql`viewer = ${viewer}::text[]`;
+    const isSameView = isAnyHidden ? sql`viewer = ${viewer}::text[]` : sql`true`;
     const { labels, labelTeams } = grant;
     // A crawl that has ended labels nothing more, and the labels that it gave may have been changed since.
     const givesLabels =
@@ -136,7 +139,7 @@ export class Submissions {
       )
       SELECT id, true AS repeated FROM recent UNION ALL SELECT id, false FROM created`);
     // No row means that an equal request won the race, and is now there to be found.
-    if (!ticket) return this.enqueue(target, kind, requester, hidden, grant);
+    if (!ticket) return this.enqueue(target, kind, requester, isAnyHidden, grant);
     if (!ticket.repeated) void this.queues.wake(SUBMISSIONS_TABLE);
     return ticket;
   }
