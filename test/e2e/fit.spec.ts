@@ -37,6 +37,12 @@ describe.each(Object.entries(TEXTS))('%s', (_name, textOf) => {
     expect(text).not.toContain('No good match');
   });
 
+  it('mentions a good match that is not working beside those that are', async () => {
+    const text = await textOf('parcel');
+    expect(text).toContain('1 good match is hidden as not working');
+    expect(text).not.toContain('No good match');
+  });
+
   it('says when no match is good, and that a good one is not working', async () => {
     const text = await textOf('weigh a parcel');
     expect(text).toMatch(/No good match.*Tracer/s);

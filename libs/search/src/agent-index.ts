@@ -130,7 +130,7 @@ export class AgentIndex {
     const summary: Summary = { total, good, nextCursor, mode };
     if (query.facets) summary.facets = facets();
     if (query.facets && query.cursor) Object.assign(summary, place());
-    if (!query.status && (query.facets || good === 0)) {
+    if (!query.status && (query.facets || relevance)) {
       const notWorking = { ...query, status: NOT_WORKING_STATUSES, cursor: undefined };
       const hidden = new FilterMatch(notWorking, table, rows);
       if (query.facets) summary.hidden = this.find(notWorking, hidden, relevance).total;

@@ -88,9 +88,7 @@ export const searchResultsSchema = z
     hiddenGood: z
       .int()
       .optional()
-      .describe(
-        'With `q` and no `status`, and either `facets` or no good result: how many good fits are not working, up to 20.',
-      ),
+      .describe('With `q` and no `status`: how many good fits are not working, up to 20.'),
   })
   .meta({ id: 'SearchResults' });
 

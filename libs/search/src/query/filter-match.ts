@@ -1,3 +1,4 @@
+import { STATUSES } from '@app/base';
 import { EVERYONE, sees, type Viewer } from '@app/registry';
 import type { AgentTable } from '../agents/agent-table.js';
 import { interfaceValues, lookupKey, type Traits, type ValuesByFilter } from '../agents/filter-values.js';
@@ -59,6 +60,10 @@ export class FilterMatch implements Admitted {
     for (const slot of this.candidates ?? this.table.slots())
       if (this.admits(slot) && test(slot)) return true;
     return false;
+  }
+
+  withAnyStatus(): FilterMatch {
+    return new FilterMatch({ ...this.query, status: [...STATUSES] }, this.table, this.rows);
   }
 
   /** Of an admitted agent: 1, or 0.5 if it has what `skill` asks for only as a tag. */

@@ -36,6 +36,12 @@ export function groupLookAlikes<Result extends { slot: number }>(
   return groups;
 }
 
+/** Whether an agent has every asked term that another has. Look-alikes can differ in their names and numbers. */
+export function hasAskedTermsOf(slot: number, other: number, asked: ReadonlySet<number>, rows: AgentRows): boolean {
+  const [terms, others] = [rows.termsOf(slot), rows.termsOf(other)];
+  return asked.values().every((term) => terms.includes(term) || !others.includes(term));
+}
+
 /** Numbers do not count, being the cheapest way to make a copy differ. */
 function isNearCopy(slot: number, other: number, asked: ReadonlySet<number>, rows: AgentRows): boolean {
   const [terms, original] = [rows.termsOf(slot), rows.termsOf(other)];

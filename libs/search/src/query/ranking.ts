@@ -1,13 +1,16 @@
 import type { AgentTable } from '../agents/agent-table.js';
 import type { AgentRows } from '../words/agent-rows.js';
-import type { Admits, Admitted, FilterMatch } from './filter-match.js';
-import { groupLookAlikes } from './look-alikes.js';
+import type { FilterMatch } from './filter-match.js';
+import { groupLookAlikes, hasAskedTermsOf } from './look-alikes.js';
 import type { Relevance } from './relevance.js';
 import { EXACT } from './word-match.js';
 
 export const MAX_RANKED_RESULTS = 200;
 /** How many agents a search looks at first. */
 export const FIRST_CANDIDATES = 220;
+
+/** How many of the best agents of any status are asked whether they would take a result's good fit from it. */
+const RIVALS_OF_ANY_STATUS = 20;
 
 /** Look-alikes this close to the best of them fit equally well; the rest is the length of a name. */
 const AS_GOOD = 0.9;
@@ -50,13 +53,13 @@ export class Ranking {
   ) {}
 
   /** The best results, and after them any others whose own key is no greater than `lastKey`. */
-  best(admitted: Admitted, lastKey = -Infinity): Ranked[] {
+  best(filters: FilterMatch, lastKey = -Infinity): Ranked[] {
     // Candidates by meaning are a guess, in which other agents may since have taken the place of one that an earlier page counted.
     let spareRounds = lastKey > -Infinity ? 1 : 0;
     // Copies and look-alikes use up candidates, so it may take more than one round to be sure of the last place.
     for (let count = FIRST_CANDIDATES; ; count *= 4) {
-      const candidates = this.relevance.best(count, admitted);
-      const { ranked, lowest } = this.order(candidates, admitted.admits);
+      const candidates = this.relevance.best(count, filters);
+      const { ranked, lowest } = this.order(candidates, filters);
       const last = ranked[MAX_RANKED_RESULTS - 1];
       const isSure =
         last && stepOf(last.grade) >= stepOf(lowest) && this.table.firstKey(stepOf(lowest)) > lastKey;
@@ -67,28 +70,39 @@ export class Ranking {
   }
 
   /** In no order, copies included. It looks further for as long as many are good, so that no crowd of copies hides one. */
-  private allGoodFits(admitted: Admitted): number[] {
+  private allGoodFits(filters: FilterMatch): number[] {
     for (let count = MAX_RANKED_RESULTS; ; count *= 4) {
-      const good = this.goodFitsAmong(this.relevance.best(count, admitted));
+      const good = this.goodFitsAmong(this.relevance.best(count, filters), filters);
       if (good.length < count / 2) return good;
     }
   }
 
   /** How many of the best `most` agents are good fits, copies counted once. */
-  countGoodFits(admitted: Admitted, most: number): number {
+  countGoodFits(filters: FilterMatch, most: number): number {
     if (this.relevance.hasNoGoodFit) return 0;
-    const good = this.goodFitsAmong(this.relevance.best(most, admitted));
+    const good = this.goodFitsAmong(this.relevance.best(most, filters), filters);
     return Math.min(most, this.table.select(good, () => true).length);
   }
 
+  /** While the right agent is not working, the next one must not get its callers for having no rival left. */
+  private goodFitsAmong(slots: number[], filters: FilterMatch): number[] {
+    const { relevance } = this;
+    const good = this.goodFitsAgainstRival(slots);
+    if (good.every((slot) => relevance.isGoodFit(slot, relevance.of(slot), Infinity))) return good;
+    const absent = relevance
+      .best(RIVALS_OF_ANY_STATUS, filters.withAnyStatus())
+      .filter((slot) => !filters.admits(slot));
+    const goodOfAll = this.goodFitsAgainstRival([...slots, ...absent]);
+    return goodOfAll.every(filters.admits) ? good : goodOfAll.filter(filters.admits);
+  }
+
   /** The best agent's rival is the next one that neither copies it nor uses the same words. */
-  private goodFitsAmong(slots: number[]): number[] {
-    const { table, rows, relevance } = this;
+  private goodFitsAgainstRival(slots: number[]): number[] {
+    const { table, relevance } = this;
     if (relevance.hasNoGoodFit) return [];
     const relevances = slots.map((slot) => relevance.of(slot));
     const best = slots[relevances.indexOf(relevances.reduce((a, b) => Math.max(a, b), 0))]!;
-    const isRival = (slot: number) =>
-      rows.likeness(slot) !== rows.likeness(best) && table.copyKey(slot) !== table.copyKey(best);
+    const isRival = (slot: number) => !this.saysTheSame(slot, best) && table.copyKey(slot) !== table.copyKey(best);
     const rival = slots.reduce(
       (most, slot, at) => (isRival(slot) ? Math.max(most, relevances[at]!) : most),
       0,
@@ -96,9 +110,15 @@ export class Ranking {
     return slots.filter((slot, at) => relevance.isGoodFit(slot, relevances[at]!, rival));
   }
 
+  /** As far as this text goes. "Payroll US" and "Payroll UK" may, but not for `UK payroll`. */
+  private saysTheSame(slot: number, best: number): boolean {
+    const { rows, relevance } = this;
+    return rows.likeness(slot) === rows.likeness(best) && hasAskedTermsOf(slot, best, relevance.askedTerms, rows);
+  }
+
   /** All the good fits, copies included, each with the key that it sorts by. */
-  rankedGoodFits(admitted: Admitted): Ranked[] {
-    const results = this.allGoodFits(admitted).map((slot) => this.resultAt(slot, true));
+  rankedGoodFits(filters: FilterMatch): Ranked[] {
+    const results = this.allGoodFits(filters).map((slot) => this.resultAt(slot, true));
     this.lowerDeprecated(results);
     return results;
   }
@@ -126,9 +146,9 @@ export class Ranking {
   }
 
   /** `lowest` is the worst grade among the candidates. */
-  private order(candidates: number[], admits: Admits): { ranked: Ranked[]; lowest: number } {
+  private order(candidates: number[], filters: FilterMatch): { ranked: Ranked[]; lowest: number } {
     const { table, relevance } = this;
-    const matches = (slot: number) => admits(slot) && relevance.of(slot) > 0;
+    const matches = (slot: number) => filters.admits(slot) && relevance.of(slot) > 0;
     const seen = new Set<number>();
     const found: Ranked[] = [];
     let lowest = Infinity;
@@ -142,7 +162,7 @@ export class Ranking {
       }
       found.push(result);
     }
-    const good = new Set(this.goodFitsAmong(found.map(({ slot }) => slot)));
+    const good = new Set(this.goodFitsAmong(found.map(({ slot }) => slot), filters));
     for (const result of found) result.isGood = good.has(result.slot);
     this.lowerDeprecated(found);
     this.lowerWeakFits(found);
@@ -175,14 +195,14 @@ export class Ranking {
    * third on, a site that has had a place gets no more good fits, and loses a step more, unless by an exact match.
    */
   private spread(group: Ranked[]): void {
-    const { table, rows, relevance } = this;
+    const { table, relevance } = this;
     const { grade: top, slot: first, isGood } = group[0]!;
     const precedes = ({ slot: a }: Ranked, { slot: b }: Ranked) =>
       table.statusRank(a) === table.statusRank(b)
         ? table.prefers(a, b)
         : table.statusRank(a) < table.statusRank(b);
     const original = group
-      .filter((member) => rows.likeness(member.slot) === rows.likeness(first) && member.isGood === isGood)
+      .filter((member) => this.saysTheSame(member.slot, first) && member.isGood === isGood)
       .filter(({ grade }) => (top > 1 ? grade > 1 : grade >= top * AS_GOOD))
       .reduce((a, b) => (precedes(b, a) ? b : a));
     const sites = new Set<number>();

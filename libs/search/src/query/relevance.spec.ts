@@ -82,6 +82,24 @@ describe('ranking by words and meaning', () => {
     expect(ids('pottery', { fit: 'good' })).toEqual(['a', 'copy']);
   });
 
+  it('does not make the next agent a good fit while the right one is down', () => {
+    list('right', [0.6], { status: 'down' });
+    list('next', [0.5]);
+    expect(search('pottery')).toMatchObject({ items: [{ id: 'next', fit: 'weak' }], hiddenGood: 1 });
+    expect(index.goodFits({ q: 'pottery' }, vector)).toEqual([]);
+  });
+
+  it.each([
+    ['UK payroll', ['Payroll US', 'Runs the payroll.'], ['Payroll UK', 'Runs the payroll.']],
+    ['manage EC2', ['Cloud', 'Manages S3 resources.'], ['Cloud', 'Manages EC2 resources.']],
+  ])('answers %j with the look-alike that has its words, though the other is older', (q, ...cards) => {
+    cards.forEach(([name, description], n) => list('ab'[n], [0.55 + n / 50], { name, description }));
+    expect(search(q).items).toMatchObject([
+      { id: 'b', fit: 'good' },
+      { id: 'a', fit: 'weak' },
+    ]);
+  });
+
   it('puts a good fit before a weak one that is a little nearer', () => {
     list('near', [0.5]);
     list('worded', [0.42], { description: 'Pottery' });
