@@ -25,6 +25,19 @@ const support = agent('acme', {
 const weather = agent('weather', { name: 'Skies', description: 'Weather forecasts for any city.' });
 
 describe('ranking', () => {
+  it.each([
+    ['time off', 'Real-time weather.'],
+    ['check in', 'Checks spelling.'],
+    ['on call', 'Calls a taxi.'],
+  ])('takes half of %j for a weak fit', (q, description) => {
+    expect(search(indexOf(agent('a', { description })), { q }).items).toMatchObject([{ fit: 'weak' }]);
+  });
+
+  it('finds "time off" where both words are', () => {
+    const index = indexOf(agent('a', { description: 'Tells the time.' }), agent('b', { description: 'Books time off.' }));
+    expect(search(index, { q: 'time off' }).items[0]).toMatchObject({ id: 'b', fit: 'good' });
+  });
+
   it('finds an agent by a sentence and shows the skill that fits', () => {
     const { items } = search(indexOf(support, weather), { q: 'I would like my money refunded' });
     const { skills, findings: _, ...item } = support;

@@ -22,6 +22,9 @@ export const EXACT = { skill: 4, name: 8, taught: 16, site: 32, host: 64 };
 /** Such as `process-refund` or `getQuote`, which nobody types to describe a need. */
 const IDENTIFIER = /^\S+(?:[-_.:/]|\p{Ll}\p{Lu})\S+$/u;
 
+/** Such as `check in` or `on call`. The small word decides the meaning, and the index does not hold it. */
+const WORD_WITH_PARTICLE = /^\p{L}+[ -](?:up|down|in|out|on|over)$|^on[ -]\p{L}+$/iu;
+
 const EXACT_KINDS = ['skill', 'name', 'site', 'host'] as const;
 
 /** The rows whose skill, name, site or host the text is. */
@@ -67,7 +70,8 @@ export class WordMatch implements Disposable {
     const { bonuses } = this;
     this.rows = visible.rows;
     this.terms = analyse(visible.respell(withoutUrlPaths(text)));
-    this.words = visible.rarestFirst([...new Set(this.terms)].filter((term) => !/^\d+$/.test(term)));
+    const words = [...new Set(this.terms)].filter((term) => !/^\d+$/.test(term));
+    this.words = WORD_WITH_PARTICLE.test(text) ? [] : visible.rarestFirst(words);
     this.askedTerms = visible.numbersOf(this.terms);
     this.unfinished = completes ? visible.unfinished(text) : new Map<string, string[]>();
     // A card that has the whole word is among the alternatives too, so it counts twice and comes first.

@@ -3,7 +3,7 @@ import { fold } from './fold.js';
 import { withoutFrame } from './frames.js';
 
 /**
- * The Snowball project's English stop list, with the modal verbs that it leaves optional.
+ * The Snowball project's English stop list, with the modal verbs that it leaves optional, and without `off` as in "time off".
  * Its contractions are left out, since the analyser removes those endings first.
  */
 const STOP_WORDS = new Set(
@@ -11,7 +11,7 @@ const STOP_WORDS = new Set(
   herself it its itself they them their theirs themselves what which who whom this that these those am is are
   was were be been being have has had having do does did doing will would shall should can cannot could may
   might must ought a an the and but if or because as until while of at by for with about against between into
-  through during before after above below to from up down in out on off over under again further then once
+  through during before after above below to from up down in out on over under again further then once
   here there when where why how all any both each few more most other some such no nor not only own same so
   than too very`.split(/\s+/),
 );
