@@ -6,7 +6,8 @@ const anyOf = (words: string) => `(?:${words.trim().split(/\s+/).join('|').repla
 const ASKING = anyOf(`
   hi hello hey please can could would do does you i we i['’]m i['’]d am are is there have got know of need want like to
   looking searching search look for find get show give list recommend suggest help me us which what who['’]s what['’]s
-  a an the any some best good right suitable ai a2a
+  where how_(?:do|can)_i_find tell_me locate j['’]ai besoin d['’]un
+  a an the any another some best good right suitable ai a2a
   bitte ich wir brauchen? suchen? finden? zeige? mir uns gibt es nach welche[rns]? eine?[nm]? den ki
   por favor necesito quiero busc[oa] buscar encuentra encuéntrame búscame hay existe qu[eé] cuál una? algún el
   je cherche trouve moi quel`);
@@ -19,19 +20,22 @@ const HELPS = `(?:helps?(?:\\s+(?:me|us))?(?:\\s+(?:with|to))?|handles?|me\\s+ay
 const LINK = anyOf(`that which who to for able_to capable_of der f[üu]r zu[mr] que para qui pour`);
 const THIS = anyOf(`this that it the_following das dies esto`);
 
-const WHO_CAN = `,?\\s+(?:(?:(?:that|which|who|der|que|qui)\\s+)?${ABLE}|${LINK})(?:\\s+${HELPS})?(?=[\\s:])`;
+const WHO_CAN = `,?\\s+(?:(?:(?:that|which|who|der|que|qui)\\s+)?${ABLE}|${LINK})(?:\\s+${HELPS})?(?:…|\\.{3}|(?=[\\s:]))`;
 const COLON = `(?:\\s+(?:do|${THIS}|task|job|need))*\\s*:`;
 const asking = (times: string) => `^[¿¡]?(?:${ASKING}[,!]?\\s+)${times}`;
 
 /** Each is cut out in turn. */
 const FRAMES = [
+  `${asking('{1,12}')}${AGENT}\\s+(?:with|does|(?:should|can|do)\\s+(?:i|we)\\s+use\\s+(?:for|to))\\s`,
   `${asking('{1,12}')}${HELPER}(?:(?:${WHO_CAN})?${COLON}|${WHO_CAN}|\\s+${HELPS}\\s)`,
+  `^(?:which|what)\\s+agent\\s`,
   `^${AGENT}${WHO_CAN}(?:${COLON})?`,
-  `${asking('{1,12}')}(?<=\\san?\\s)(?=.+\\sagent[.?]?$)|\\sagent[.?]?$(?<=${asking('{1,12}')}(?<=\\san?\\s).+\\sagent[.?]?)`,
+  `${asking('{1,12}')}(?<=\\s(?:an?|the)\\s)(?!user\\s)(?=.+\\sagent[.?]?$)|\\sagent[.?]?$(?<=${asking('{1,12}')}(?<=\\s(?:an?|the)\\s)(?!user\\s).+\\sagent[.?]?)`,
   `^who(?:\\s+${ABLE}(?:\\s+${HELPS})?|\\s+${HELPS})(?:${COLON}|\\s)`,
   `[,.?:;–—-]\\s(?:${ASKING}\\s+){1,6}${HELPER}${WHO_CAN}(?:\\s+do)?(?:\\s+${THIS})?[.?]?$`,
-  `^(?:please,?\\s+|(?:can|could)\\s+you\\s+|help\\s+me\\s+(?:to\\s+)?|i(?:\\s+(?:want|need|would\\s+like)|['’]d\\s+like)\\s+to\\s+){1,3}`,
+  `^(?:please,?\\s+|(?:can|could)\\s+you\\s+|help\\s+me\\s+(?:to\\s+)?|i\\s+need\\s+help\\s+(?:with|to)\\s+|i(?:\\s+(?:want|need|would\\s+like)|['’]d\\s+like)\\s+to\\s+){1,3}`,
   '(?:[をが]?できる|[をに]?(?:して|手伝って)くれる|のための|に対応(?:した|できる)|用?の)?(?:AI)?エージェント(?:を(?:探|教え|見つけ|紹介)|[はが](?:あり|ある|い|欲し|ほし|必要)).{0,12}$',
+  '^(?:哪[个個]|(?:我需要|我想要|有没有|有沒有)一?[个個]?)(?:智能体|智能體|代理|助手)(?:可以|能够?|来|來)',
   '^(?:请|請)?(?:帮我|幫我|给我|我想|我要|我需要|有没有|有沒有)(?:找|推荐)?(?:一?[个個])?(?:能够?|可以)?(?=.+(?:智能体|智能體|代理|助手)[吗嗎]?[?？。]?$)|的(?:智能体|智能體|代理|助手)[吗嗎]?[?？。]?$',
   '(?:\\s?수 있는|[을를] 위한|\\s?해\\s?주는)?\\s?에이전트[를가는]?\\s?(?:찾|있|추천|알려|필요).{0,10}$',
 ].map((pattern) => new RegExp(pattern, 'giu'));
