@@ -1,30 +1,48 @@
 /** Most texts have none of these, and are passed at once. */
 const NEGATION = /n[o'’]t\b|\b(?:no|never|unable|unsupported|except|excluding|scope)\b/i;
 
-/** After each sentence or item of a list, and before each turn within one. */
-const CLAUSE_BREAK = /(?<=[.!?]\s|[;\n)])|(?=[(—–]|\s-\s|\b(?:but|however|instead)\b|(?<!not )\bonly\b)/i;
+/** A line break within a sentence, as in a wrapped docstring. */
+const SOFT_BREAK = /(?<=[^\n]{60}[a-z,])\r?\n[ \t]*(?=[a-z])|\r?\n[ \t]*(?=(?:or|nor) )/g;
+/** The bullets under a line such as "It does not handle:". */
+const DENIED_ITEMS = /(?<=(?:not|n['’]t|unsupported|of scope)(?: (?!and )\w+){0,3}:)[ \t]*(?:\r?\n[ \t]*[-*•] .*)+/gi;
+
+/** After each sentence or item of a list, and before each turn within one, such as "and prints labels". */
+const CLAUSE_BREAK =
+  /(?<=[.!?]\s|[;\n)])|(?=[(—–]|\s-\s|, (?:it|let|we) | and \w+[^s\W]s (?!(?:of|or|and|for|to|in|on|from|at|yet|are|not|cannot)\b)\w|\b(?:but|however|instead)\b|(?<!not )\bonly\b)/i;
 
 /** What follows this is what the agent does not do. "Never miss a deadline" is a promise, and "never issues" is not. */
 const DENIAL =
-  /\b(?:(?:do|does|will|can|must|should)\s?not|(?:do|does|wo|ca)n['’]t|(?:unable|not able) to|never(?= \w+[^s\W]s\b)|not (?:for|intended|meant|designed|responsible|used)|no support for|except|excluding|out of scope:)(?![\w'’]| just| only)|(?:^\W*|, )not? (?!more|need|matter|just|only|.* (?:needed|required))/i;
+  /\b(?:(?:do|does|will|can|must|should)\s?not|(?:do|does|wo|ca)n['’]t|(?:unable|not able) to|never(?= \w+[^s\W]s\b)|not (?:for|intended|meant|designed|responsible|used)|no support for|except|excluding|out of scope:)(?![\w'’]| just| only| need| require| profit)|(?:^\W*|, )not? (?!more|need|matter|just|only|code (?:platform|tool|app|builder)|for profit|.* (?:needed|required))/i;
 
-/** The whole clause is denied: "Refunds are not supported". */
+/** A name, such as Do Not Disturb. */
+const NAMED = /^Do Not (?!Use)[A-Z]/;
+
+/** The whole clause is denied: "Refunds are not supported", "Refunds cannot be issued". */
 const DENIED_SUBJECT =
-  /\b(?:is|are)(?:(?: not|n['’]t) (?:supported|handled|offered|provided|covered)| unsupported| out of scope)\b/i;
+  /\b(?:is|are)(?:(?: not|n['’]t) (?:supported|handled|offered|provided|covered)| unsupported| out of scope)\b|(?<=^\W*(?:\w+ ){1,2})(?<!and )(?:can(?:not|['’]t) be\b|not supported\W*$)/i;
 
 /** The denial is then about something else: "finds invoices that do not match", "for when you cannot log in". */
-const OTHER_SUBJECT = /(?<!agent )\b(?:that|which|who|whose|when|if|why|where|what|so|you|they)\b[^,]*$/i;
+const OTHER_SUBJECT = /\b(?:that|which|who|whose|when|if|why|where|what|so)\b[^,]*$|\b(?:you|they) (?:\w+ )?$/i;
+
+/** The agent's way to speak of itself, which looks like another subject: "An order tracker that", "Note that". */
+const OWN_SUBJECT = /^\W*an? (?:(?!(?:for|of|to) )[\w-]+ ){1,3}(?:that|which) $|\b(?:agent|note) (?:that|which)\b/i;
 
 /** A card's English prose without what it says that the agent does not do, which would otherwise match. */
 export function withoutDisclaimers(text: string): string {
-  return NEGATION.test(text) ? text.split(CLAUSE_BREAK).map(affirmedPart).join('') : text;
+  if (!NEGATION.test(text)) return text;
+  const clauses = text.replace(SOFT_BREAK, ' ').replace(DENIED_ITEMS, '').split(CLAUSE_BREAK);
+  // Brackets straight after a denial spell it out.
+  const continuesDenial = (at: number) => clauses[at]!.startsWith('(') && /\w $/.test(clauses[at - 1] ?? '') && denies(clauses[at - 1]!);
+  return clauses.map((clause, at) => (continuesDenial(at) ? '' : affirmedPart(clause))).join('');
 }
 
+const denies = (clause: string) => affirmedPart(clause) !== clause;
+
 function affirmedPart(clause: string): string {
-  const denial = DENIAL.exec(clause) ?? DENIED_SUBJECT.exec(clause);
-  const before = clause.slice(0, denial?.index);
-  if (!denial || clause.trimEnd().endsWith('?') || OTHER_SUBJECT.test(before)) return clause;
-  return DENIED_SUBJECT.test(denial[0])
-    ? ''
-    : `${before.replace(/\b(?:it|this agent|and|but|i|we)\s+$/i, '')} `;
+  const ofSubject = DENIED_SUBJECT.exec(clause);
+  const denial = [ofSubject, DENIAL.exec(clause)].filter((found) => found !== null).sort((a, b) => a.index - b.index)[0];
+  if (!denial || clause.trimEnd().endsWith('?') || NAMED.test(clause.slice(denial.index))) return clause;
+  const before = clause.slice(0, denial.index);
+  if (OTHER_SUBJECT.test(before.replace(OWN_SUBJECT, ''))) return clause;
+  return denial === ofSubject ? '' : `${before.replace(/\b(?:it|this agent|and|but|i|we)\s+$/i, '')} `;
 }
