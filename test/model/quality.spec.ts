@@ -11,7 +11,7 @@ import { town } from '../../bench/relevance/town.js';
 import { startAgent } from '../support/agent.js';
 import { WITH_MODEL } from '../support/models.js';
 import { ADMIN_TOKEN, eventually, startRegistry, stopRegistries } from '../support/registry.js';
-import { startSite, stopSites } from '../support/site.js';
+import { reply, startSite, stopSites } from '../support/site.js';
 
 const { cards, queries } = town();
 const skill = (name, description) => ({ id: name.replaceAll(' ', '-'), name, description, tags: [] });
@@ -128,6 +128,35 @@ describe('with awkward cards', () => {
     await list({ name: 'Records', description: 'The records system.', skills });
     const [{ name, fit, matchedSkills }] = await search('I want to update the grade of a student');
     expect([name, fit, matchedSkills[0].name]).toEqual(['Records', 'good', 'Update grade']);
+  });
+
+  it('finds a word by its start', async () => {
+    await list(oneLiner('Cluster Keeper', 'Restarts Kubernetes workloads.'));
+    expect((await names('kube'))[0]).toBe('Cluster Keeper');
+  });
+
+  it("holds back none of a gateway's distinct agents", async () => {
+    const languages = ['French', 'German', 'Polish', 'Korean', 'Swedish'];
+    const jobs = ['contracts and deeds', 'film subtitles', 'medical reports', 'user manuals', 'restaurant menus'];
+    await list(...languages.map((to, n) => oneLiner(`${to} Translator`, `Translates ${jobs[n]} into ${to}.`)));
+    expect((await names('translate a text')).sort()).toEqual(languages.map((to) => `${to} Translator`).sort());
+  });
+
+  it('counts in each facet what choosing it gives', async () => {
+    const { facets } = await registry.search({ q: 'translate a text', facets: true });
+    expect(facets.host.length).toBeGreaterThan(1);
+    for (const { value: host, count } of facets.host)
+      expect((await registry.search({ q: 'translate a text', host })).total).toBe(count);
+  });
+
+  it('sends nobody to the next agent while the right one is not working, and says so', async () => {
+    const site = await startAgent(oneLiner('Piano Tuner', 'Books a visit to tune your piano.'));
+    site.routes['/a2a'] = reply(404);
+    await registry.submit(site.origin);
+    await list(oneLiner('Piano Movers', 'Carries pianos to a new home.'));
+    const q = 'my piano is out of tune';
+    expect(await registry.search({ q })).toMatchObject({ good: 0, hiddenGood: 1 });
+    expect((await registry.get(`/v1/resolve?q=${q}`)).status).toBe(404);
   });
 
   it("gives one site's forty near-copies two places", async () => {
