@@ -66,7 +66,7 @@ export const settingDefinitions = {
       .optional(),
     default: 'a private Postgres in the data folder',
     about:
-      'Postgres 15 or later. It holds all state. It needs the extension `pg_trgm`, which the first start creates. `sslmode` and its kin mean what they do in libpq. Each process opens up to 15 connections, and a pooler must be in session mode.',
+      'Postgres 15 or later. It holds all state. It needs the extension `pg_trgm`, which the first start creates. `sslmode`, `sslrootcert`, `sslcert` and `sslkey` mean what they do in libpq; `sslcrl`, `sslpassword` and `channel_binding` are not read. Each process opens up to 15 connections, and a pooler must be in session mode.',
   },
   redisUrl: {
     name: 'REDIS_URL',

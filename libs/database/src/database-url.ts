@@ -19,6 +19,8 @@ const ATTEMPTS = new Map([
 /** The files that libpq reads from `~/.postgresql` unless it is told of others. */
 const USUAL_FILES = { sslrootcert: 'root.crt', sslcert: 'postgresql.crt', sslkey: 'postgresql.key' };
 
+const SEVERAL_HOSTS = /^\w+:\/\/(?:[^/?]*@)?[^@/?]*,[^@/?]*(?:[/?]|$)/;
+
 const NO_TLS = 'The server does not support SSL connections';
 
 const ADVICE: [RegExp, string][] = [
@@ -41,13 +43,20 @@ export function withParameters(url: string, change: (parameters: URLSearchParams
   return `${address}?${parameters.toString()}`;
 }
 
+/** libpq takes all before the `@` for the user and password, even a `#` or a `?`. */
+const withEscapedLogin = (url: string) =>
+  url.replace(/(?<=^\w+:\/\/)[^@/]*(?=@)/, (login) => login.replace(/[#?]/g, encodeURIComponent));
+
 /**
  * The URLs, as pg takes them, that libpq would try for this one.
  * See "SSL Support" in Postgres's manual: https://www.postgresql.org/docs/current/libpq-ssl.html
  */
 function attemptsFor(url: string, env: NodeJS.ProcessEnv): string[] {
+  if (SEVERAL_HOSTS.test(url)) refuse('it names several hosts. Give one name that leads to the primary');
   let mode = '';
   const common = withParameters(url, (parameters) => {
+    // pg would ignore it, and fill another database.
+    if (parameters.has('dbname')) refuse('name the database in the path, as in postgres://host/rollcall, and not by dbname');
     for (const [name, file] of Object.entries(USUAL_FILES)) {
       const usual = join(homedir(), '.postgresql', file);
       const path = parameters.get(name) || env[`PG${name.toUpperCase()}`] || (existsSync(usual) && usual);
@@ -72,7 +81,7 @@ function attemptsFor(url: string, env: NodeJS.ProcessEnv): string[] {
  */
 export async function resolveDatabaseUrl(databaseUrl: string, env = process.env): Promise<string> {
   const reasons = new Set<string>();
-  for (const url of attemptsFor(databaseUrl, env)) {
+  for (const url of attemptsFor(withEscapedLogin(databaseUrl), env)) {
     const hasSessions = await keepsSessions(url).catch((error: NodeJS.ErrnoException) => {
       // A name with several addresses fails with an AggregateError, which has a code but no message.
       reasons.add(error.message || String(error.code));

@@ -8,17 +8,20 @@ import { createControlClient } from '@prisma/orm-toolchain/cli/control-api';
 
 export interface Migration {
   databaseUrl: string;
+  /** For each new connection. */
+  firstStatement: string;
   contract: unknown;
   root: string;
 }
 
-const { databaseUrl, contract, root } = workerData as Migration;
+const { databaseUrl, firstStatement, contract, root } = workerData as Migration;
 
 /** Prisma sends its settings as start-up options, which PgBouncer refuses. This sets them once connected. */
 const driver: typeof postgresDriver = {
   ...postgresDriver,
   async create(connection, { sessionSettings = {}, ...options } = {}) {
     const session = await postgresDriver.create(connection, options);
+    await session.query(firstStatement);
     for (const setting of Object.entries(sessionSettings))
       await session.query('SELECT set_config($1, $2, false)', setting);
     return session;

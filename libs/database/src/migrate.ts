@@ -6,7 +6,7 @@ import type { Settings } from '@app/config';
 import contract from '../../../prisma/contract.json' with { type: 'json' };
 import { LOCKS } from './database.js';
 import type { Migration } from './migrate-thread.js';
-import { databaseUrlOf } from './pool.js';
+import { databaseUrlOf, PUBLIC_FIRST } from './pool.js';
 import { resolveDatabaseUrl } from './database-url.js';
 
 // The same three levels lead to the package's root from this file and from a built app.
@@ -43,6 +43,6 @@ async function isCurrent(session: Client): Promise<boolean> {
 }
 
 async function applyMigrations(databaseUrl: string): Promise<void> {
-  const workerData: Migration = { databaseUrl, contract, root };
+  const workerData: Migration = { databaseUrl, firstStatement: PUBLIC_FIRST, contract, root };
   await once(new Worker(new URL('./migrate-thread.ts', import.meta.url), { workerData }), 'exit');
 }

@@ -26,7 +26,10 @@ export function connectionOptions(settings: Settings) {
 const WATCH_EVERY_MS = 1000;
 /** How long a new connection may go unanswered before Postgres counts as away. */
 const PATIENCE_MS = 5000;
+/** The tables are in `public`, whatever the role or the URL says. The rest of the path stays, since it may hold extensions. */
+export const PUBLIC_FIRST = `SELECT set_config('search_path', concat_ws(', ', 'public', nullif(current_setting('search_path'), '')), false)`;
 const SESSION_SETTINGS = [
+  PUBLIC_FIRST,
   // Postgres would otherwise keep the locks of a process whose machine has vanished for hours.
   "SET idle_in_transaction_session_timeout = '30s'",
   // In a large registry, it would spend over 10 ms compiling statements that run in one.
