@@ -10,7 +10,7 @@ import { createDatabase, query } from '../support/database.js';
 import { startDns } from '../support/dns.js';
 import { ADMIN_TOKEN, clientOf, eventually as soon } from '../support/registry.js';
 import { startRelay } from '../support/relay.js';
-import { CARD_PATH, json, redirect, startSite, stopSites } from '../support/site.js';
+import { CARD_PATH, json, redirect, reply, startSite, stopSites } from '../support/site.js';
 import { startCluster } from './cluster.js';
 import { startPod } from './pod.js';
 
@@ -392,6 +392,32 @@ describe('a source', () => {
       });
     },
   );
+
+  it.concurrent('removes agents in the namespaces that it can read while another is forbidden', async () => {
+    const site = await startAgent();
+    const serviceIn = (space) => ({ metadata: { name: 'a', namespace: space }, spec: { ports: [{ port: site.port }] } });
+    const pathOf = (space) => `/api/v1/namespaces/${space}/services`;
+    const listOf = (...items) => json({ kind: 'ServiceList', metadata: {}, items });
+    const server = await startSite();
+    for (const space of ['kept', 'lost']) {
+      dns.addresses[`a.${space}.svc.cluster.local`] = site.host;
+    }
+    server.routes[pathOf('kept')] = listOf(serviceIn('kept'));
+    // It points into the other namespace, and must stay with its own.
+    const externalName = 'b.kept.svc.cluster.local';
+    dns.addresses[externalName] = site.host;
+    const pointer = { metadata: { name: 'b', namespace: 'lost' }, spec: { ...serviceIn('lost').spec, externalName } };
+    server.routes[pathOf('lost')] = listOf(serviceIn('lost'), pointer);
+    const counts = () =>
+      Promise.all(['a.kept', 'a.lost', 'b.kept'].map(async (name) => (await registry.all(`/v1/agents?host=${name}.svc.cluster.local`)).length));
+    const id = await addSource({ url: server.origin, namespaces: ['kept', 'lost'] });
+    await eventually(async () => expect(await counts()).toEqual([1, 1, 1]));
+
+    server.routes[pathOf('lost')] = reply(403);
+    await readOf(id, { outcome: 'partial', detail: expect.stringContaining('namespace lost') });
+    server.routes[pathOf('kept')] = listOf();
+    await eventually(async () => expect(await counts()).toEqual([0, 1, 1]));
+  });
 
   it.concurrent("takes an admin to use the pod's rights", async () => {
     const { body: key } = await registry.post('/v1/keys', { name: 'importer', scopes: ['imports'] }, asAdmin);

@@ -4,6 +4,7 @@ import type { ImportDraft } from '../imports/import-draft.js';
 import { kindOf } from './kinds.js';
 import type { Loss } from './read-outcome.js';
 import { MAX_LEAVING_SHOWN, type Source } from './source.js';
+import type { SourceFetcher } from './source-fetcher.js';
 
 // These statements compare what a source listed before with the targets that a read has stored under an import.
 // Those are too new for the planner's statistics, so each statement is written to leave it no join to choose.
@@ -20,15 +21,19 @@ export async function markMissing(
   transaction: Session,
   id: string,
   importId: string,
-  exceptHosts: readonly string[],
+  { unclearHosts, gap }: Pick<SourceFetcher, 'unclearHosts' | 'gap'>,
 ): Promise<number> {
+  const host = hostIn(sql`target`);
+  // An entry with no labels only points to its host, and may come from the part that was missed.
+  const patterns = gap?.wholeDomains.map((domain) => `%.${domain}`).join(' ');
   await transaction.execute(
     sql`UPDATE source_target SET missing = false WHERE source_id = ${id}::uuid AND missing`,
   );
   return transaction.execute(sql`
     UPDATE source_target SET missing = true WHERE source_id = ${id}::uuid AND target = ANY(ARRAY(
       ${targetsOfSource(id)} EXCEPT ${targetsOfImport(importId)}
-    )) AND (${hostIn(sql`target`)} = ANY(string_to_array(${exceptHosts.join(' ')}, ' '))) IS NOT TRUE`);
+    )) AND (${host} = ANY(string_to_array(${unclearHosts.join(' ')}, ' '))) IS NOT TRUE
+    ${patterns ? sql`AND labels <> '{}' AND ${host} LIKE ANY(string_to_array(${patterns}, ' '))` : empty}`);
 }
 
 /** Takes the missing targets off the source. Those of an authoritative source stay as `departed` until their agents are removed. */

@@ -35,6 +35,8 @@ export class SourceFetcher {
   zone: Zone = 'loopback';
   /** The first reason to think that targets were missed. */
   doubt?: string;
+  /** Set in its place if what was missed lies outside these domains, so that targets under them can still leave. */
+  gap?: { detail: string; wholeDomains: string[] };
   retryAfterMs?: number;
   /** Marks what was read, for a kind that can tell from it whether anything has changed since. */
   cursor?: string;
@@ -88,6 +90,13 @@ export class SourceFetcher {
       if (error instanceof OutOfReach) return null;
       throw error;
     }
+  }
+
+  /** Says that the doubt so far does not touch the targets under these domains. */
+  confineDoubt(wholeDomains: string[]): void {
+    if (this.doubt === undefined || wholeDomains.length === 0) return;
+    this.gap = { detail: this.doubt, wholeDomains };
+    this.doubt = undefined;
   }
 
   /** Keeps an error that is the source's fault as the read's `doubt`, and rethrows any other. */

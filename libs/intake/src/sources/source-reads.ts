@@ -100,13 +100,13 @@ async function storeRead(
     return false;
 
   const { importId, total, rejected, rejectedTotal } = draft;
-  const { doubt, unclearHosts } = fetcher;
+  const { gap, doubt = gap?.detail } = fetcher;
   const lacksSome =
     isWhole(source, draft, fetcher) &&
-    (await markMissing(transaction, source.id, importId, unclearHosts)) > 0;
+    (await markMissing(transaction, source.id, importId, fetcher)) > 0;
   const judged = judge({ total, rejectedTotal, doubt, isLive: kindOf(source).isLive }, loss);
+  if (lacksSome && (judged.outcome === 'complete' || gap)) await dropMissing(transaction, source);
   if (judged.outcome === 'complete') {
-    if (lacksSome) await dropMissing(transaction, source);
     const shrankFrom = loss && total < loss.targets.of ? loss.shrankFrom : null;
     await transaction.orm.Source.where({ id: source.id }).updateAndCount({ shrankFrom });
   }
@@ -150,7 +150,7 @@ function originOf({ url, viewer }: SourceToRead, { reach }: SourceFetcher): Craw
 function waitSeconds(
   { intervalSeconds }: SourceSettings,
   { outcome }: SourceRead,
-  { doubt, retryAfterMs = 0 }: SourceFetcher,
+  { gap, doubt = gap?.detail, retryAfterMs = 0 }: SourceFetcher,
 ): number {
   if (doubt === undefined && outcome !== 'held') return intervalSeconds;
   return Math.max(Math.min(intervalSeconds, RETRY_SECONDS), Math.ceil(retryAfterMs / 1000));

@@ -48,7 +48,7 @@ const sourceWith = (given = {}) =>
 async function read(answers, given?) {
   const { asked, fetcher } = playing(...answers);
   const items = await Array.fromAsync(readCluster(sourceWith(given), fetcher, settings));
-  return { items, asked, doubt: fetcher.doubt };
+  return { items, asked, doubt: fetcher.doubt, gap: fetcher.gap };
 }
 
 describe('a Service', () => {
@@ -136,8 +136,9 @@ describe('a list', () => {
   });
 
   it('keeps the other namespaces when one is forbidden', async () => {
-    const { items, doubt } = await read([403, page([service('a')])], { namespaces: ['bank', 'shop'] });
-    expect([items.length, doubt]).toEqual([1, expect.stringContaining('in the namespace bank')]);
+    const { items, gap } = await read([403, page([service('a')])], { namespaces: ['bank', 'shop'] });
+    expect(items).toHaveLength(1);
+    expect(gap).toEqual({ detail: expect.stringContaining('in the namespace bank'), wholeDomains: ['shop.svc.corp.local'] });
   });
 
   it.each([

@@ -21,7 +21,11 @@ export async function* readCluster(
   settings: Settings,
 ): AsyncGenerator<ListItem> {
   const { clusterDomain } = settings;
-  const lists = await Promise.all(apisOf(source, fetcher, settings).map((api) => api.list()));
+  const apis = apisOf(source, fetcher, settings);
+  const lists = await Promise.all(apis.map((api) => api.list()));
+  // A namespace that is deleted takes its role with it, and is forbidden from then on.
+  const whole = apis.filter((_, at) => lists[at]!.isWhole);
+  fetcher.confineDoubt(whole.map(({ namespace }) => `${namespace}.svc.${clusterDomain}`.toLowerCase()));
   const versions = lists.map(({ version }) => version);
   if (versions.every(Boolean)) fetcher.cursor = [Date.now(), ...versions].join(' ');
 

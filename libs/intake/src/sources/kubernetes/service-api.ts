@@ -24,6 +24,7 @@ const pageSchema = z.object({
 
 export interface ServiceList {
   services: Service[];
+  isWhole: boolean;
   /** The state of the cluster that they show. */
   version?: string;
 }
@@ -34,7 +35,7 @@ export class ServiceApi {
 
   constructor(
     private readonly source: ClusterSource,
-    private readonly namespace: string | undefined,
+    readonly namespace: string | undefined,
     private readonly fetcher: SourceFetcher,
     private readonly cluster?: OwnCluster,
   ) {
@@ -43,7 +44,7 @@ export class ServiceApi {
 
   /** If it breaks off, that is noted as the read's doubt, and the pages before it are given. */
   async list(): Promise<ServiceList> {
-    const list: ServiceList = { services: [] };
+    const list: ServiceList = { services: [], isWhole: false };
     await this.fill(list).catch((error) => this.fetcher.note(error));
     return list;
   }
@@ -73,7 +74,8 @@ export class ServiceApi {
       list.services.push(...items);
       list.version = metadata.resourceVersion;
       token = metadata.continue ?? '';
-      if (!token) return;
+      list.isWhole = !token;
+      if (list.isWhole) return;
     }
     throw new SourceUnreadable(`The list of Services has more than ${MAX_PAGES} pages.`);
   }
