@@ -2,9 +2,11 @@ import { once } from 'node:events';
 import { createServer } from 'node:https';
 import { connect } from 'node:net';
 import { afterAll, afterEach, beforeAll, expect, it } from '@jest/globals';
+import { readSettings } from '@app/config';
 import { fetchOnce, loopbackEgress, pathsAsked } from '../../../../test/support/outbound.js';
 import { reply, startSite, stopSites } from '../../../../test/support/site.js';
 import { certificateFor } from '../../../../test/support/tls.js';
+import { egressOptionsOf } from '../egress.js';
 import { ForwardProxy } from './proxy.js';
 
 const BASIC = `Basic ${btoa('me:p@ss')}`;
@@ -68,6 +70,15 @@ it('still judges addresses, and names that resolve', async () => {
 it('leaves no inside name to the proxy', async () => {
   const { fetch } = await startProxy();
   expect(await fetch('http://wiki/')).toMatchObject({ reason: 'dns-failed' });
+});
+
+it.each([
+  ['10.96.0.1', '10.96.0.1', false],
+  ['desk.shop.svc.cluster.local', '10.96.3.4', false],
+  ['agent.example', '10.1.2.3', true],
+])('inside a cluster, serves %s at %s: %s', (host, address, isServed) => {
+  const env = { ROLLCALL_PROXY_URL: 'http://proxy.example:3128', KUBERNETES_SERVICE_HOST: '10.96.0.1' };
+  expect(new ForwardProxy(egressOptionsOf(readSettings(env)).proxy).serves(host, [address])).toBe(isServed);
 });
 
 it('goes straight to a host that is excepted', async () => {
