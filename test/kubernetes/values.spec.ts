@@ -1,6 +1,7 @@
 import { expect, it } from '@jest/globals';
 import { parseAllDocuments } from 'yaml';
 import { run } from '../deployment/support/processes.js';
+import { scratchFile } from '../support/policy.js';
 import { CHART } from './cluster.js';
 
 async function render(...values) {
@@ -25,6 +26,13 @@ it.each([
   ['settings.DATABASE_URL=postgres://db', /is a secret.*secrets.databaseUrl/],
   ['settings.ROLLCALL_ACCESS=open', /is set by the chart/],
 ])('refuses %s, and names the value', (value, message) => expect(render(value)).rejects.toThrow(message));
+
+it('takes an unquoted off in a values file', async () => {
+  const file = scratchFile('settings:\n  ROLLCALL_EMBEDDING_MODEL: off\n');
+  const { stdout } = await run('helm', ['template', 'rollcall', CHART, '--values', file]);
+  expect(stdout).toMatch(/ROLLCALL_EMBEDDING_MODEL\s+value: "off"/);
+  expect(stdout).not.toContain('PersistentVolumeClaim');
+});
 
 it('gives all pods one volume for models, and one node unless the volume can be on several', async () => {
   const [together, spread] = await Promise.all([

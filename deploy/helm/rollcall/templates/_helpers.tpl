@@ -16,7 +16,7 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 
 {{/* Not empty if the pods need the volume for models. */}}
 {{- define "rollcall.hasModels" -}}
-{{- if ne (get .Values.settings "ROLLCALL_EMBEDDING_MODEL" | toString | lower) "off" }}true{{ end -}}
+{{- if not (has (get .Values.settings "ROLLCALL_EMBEDDING_MODEL" | toString | lower) (list "off" "false")) }}true{{ end -}}
 {{- end }}
 
 {{- define "rollcall.publicUrl" -}}
@@ -54,8 +54,8 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
   {{- end }}
 {{- end }}
 {{- range $name, $value := merge (dict "ROLLCALL_HOST_NAMES" (compact $hostNames | join ",")) $own .Values.settings }}
-{{- /* Helm would write a large number as 1e+06. */}}
-{{- with kindIs "string" $value | ternary $value (toJson $value) }}
+{{- /* Helm would write a large number as 1e+06, and reads an unquoted off as false. */}}
+{{- with kindIs "string" $value | ternary $value (toJson $value | replace "false" "off") }}
 - name: {{ $name }}
   value: {{ quote . }}
 {{- end }}
