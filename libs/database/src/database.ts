@@ -98,6 +98,9 @@ export async function lock(transaction: Session, name: keyof typeof LOCKS): Prom
   await transaction.execute(sql`SELECT pg_advisory_xact_lock(${LOCKS[name]}::bigint)`);
 }
 
+/** Text that a LIKE pattern takes literally. */
+export const escapeLike = (text: string): string => text.replaceAll(/[\\%_]/g, '\\$&');
+
 /** `rows` as a relation named `alias`. `columns` gives each property's Postgres type. */
 export function recordset<Row>(alias: string, rows: readonly Row[], columns: Record<keyof Row, string>): Sql {
   const definition = Object.entries<string>(columns).map(([name, type]) => `"${name}" ${type}`);

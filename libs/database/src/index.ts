@@ -2,6 +2,7 @@ export { and, optionalFilters, or } from '@prisma/orm-postgres/orm-client';
 export { default as sql, empty, join, raw, type Sql } from 'sql-template-tag';
 export {
   Database,
+  escapeLike,
   jsonArray,
   lock,
   recordset,

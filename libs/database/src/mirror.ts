@@ -5,7 +5,7 @@ import type { Database, Session } from './database.js';
 import { type Notifications, notify } from './notifications.js';
 
 /** The name of a counter, and of a channel. */
-type Topic = `rollcall_${string}`;
+type Topic = `rollcall_${'blocks' | 'keys' | 'needs' | 'sign_outs'}`;
 
 /** Makes every mirror of the topic load again once the transaction commits. */
 export async function announce(transaction: Session, topic: Topic): Promise<void> {

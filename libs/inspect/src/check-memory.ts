@@ -11,6 +11,12 @@ export type CheckMemory = {
   interfaces: ProbedInterfaces;
 };
 
+/** Has the next check read the card whatever its validators and lifetime say. */
+export const withFullReadNext = (memory: CheckMemory): CheckMemory => ({
+  ...memory,
+  copy: { ...memory.copy, readAt: 0 },
+});
+
 /** How the agent came to be listed, which its rechecks inherit. */
 export type ListingOrigin = {
   /** The innermost zone that the card may be read from. */

@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
 import { NIL, validate as isUuid } from 'uuid';
 import { type Status, STATUSES } from '@app/base';
-import { Database, empty, sql, type Sql } from '@app/database';
+import { Database, empty, escapeLike, sql, type Sql } from '@app/database';
 import type { ProbedInterfaces } from '@app/inspect';
 import type { Agent, Health, Review } from './agent.js';
 import { ALL_SEEING, type Audience, audienceOf, seenBy, type Viewer } from './audience.js';
@@ -265,7 +265,7 @@ function listingConditions({
   return [
     host && sql`host = ${host}`,
     anyDomain && sql`(host = ANY(${anyDomain}) OR site = ANY(${anyDomain}))`,
-    name && sql`${NAME} LIKE lower(${`%${name.replaceAll(/[\\%_]/g, '\\$&')}%`})`,
+    name && sql`${NAME} LIKE lower(${`%${escapeLike(name)}%`})`,
     // Looked up first: the planner takes an identifier for common, and would walk the whole listing in order.
     identifier && sql`id = ANY(ARRAY(SELECT id FROM agent WHERE found_by ->> 'identifier' = ${identifier}))`,
     listedAfter && sql`listed_at > ${listedAfter}`,

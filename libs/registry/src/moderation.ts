@@ -3,8 +3,9 @@ import { Injectable } from '@nestjs/common';
 import { validate as isUuid } from 'uuid';
 import { HOUR_MS, MINUTE_MS } from '@app/base';
 import { Settings } from '@app/config';
-import { Database, join, lock, or, type Session, sql } from '@app/database';
+import { Database, escapeLike, join, lock, or, type Session, sql } from '@app/database';
 import { isPushed, pushedUrl } from '@app/discovery';
+import { withFullReadNext } from '@app/inspect';
 import { Chore, OnEveryWorker } from '@app/queue';
 import { ALL_SEEING, EVERYONE, sees, type Viewer } from './audience.js';
 import { type BlockSubject, readBlocklist } from './blocklist.js';
@@ -194,8 +195,7 @@ export class Moderation {
    */
   @Chore({ name: 'forget-removed', everyMs: HOUR_MS })
   async forgetRemoved(): Promise<void> {
-    await this.database.transaction(async (transaction) => {
-      await lock(transaction, 'listings');
+    await this.locked(async (transaction) => {
       await transaction.execute(sql`
         WITH expired AS (
           SELECT id FROM agent WHERE removed_at < now() - make_interval(days => ${RETURN_DAYS}) AND removal NOT IN (${join(NEVER_FORGOTTEN)})
@@ -216,7 +216,7 @@ export class Moderation {
 async function idsUnder({ orm }: Session, { kind, value }: BlockSubject): Promise<string[]> {
   const agents = await orm.Agent.where(({ key, host }) => {
     if (kind === 'agent') return key.eq(value);
-    const below = `%.${value.replaceAll(/[\\%_]/g, String.raw`\$&`)}`;
+    const below = `%.${escapeLike(value)}`;
     return kind === 'host' ? host.eq(value) : or(host.eq(value), host.like(below));
   })
     .select('id')
@@ -265,7 +265,7 @@ async function dropHiddenSuccessors(transaction: Session): Promise<void> {
 /** Lists a removed agent again. Its status waits for a check, which is due at once and reads the card in full. */
 function reinstate(entry: StoredAgent, at: Date): Change {
   const listing = { ...entry.listing, removal: null, removedAt: null };
-  const memory = { ...entry.memory, copy: { ...entry.memory.copy, readAt: 0 } };
+  const memory = withFullReadNext(entry.memory);
   return {
     entries: [{ listing, healthRecord: uncheckedRecord(at, entry.healthRecord), memory, dueAt: at }],
     events: [eventOf('agent.listed', listing)],

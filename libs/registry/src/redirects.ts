@@ -1,7 +1,7 @@
 import { DAY_MS, HOUR_MS } from '@app/base';
 import { defineRules, type Profile } from '@app/card';
 import { agentKey } from '@app/discovery';
-import type { CheckedDocument, Observation } from '@app/inspect';
+import { type CheckedDocument, type Observation, withFullReadNext } from '@app/inspect';
 import type { Listing, StoredAgent } from './listing.js';
 import { backOffMs, retryMsOf } from './schedule.js';
 import type { TeamList } from './teams.js';
@@ -32,7 +32,7 @@ export function mayReturn({ listing }: StoredAgent, checked: StoredAgent | undef
 /** An alias with its next look at its former address, which reads the card in full. */
 export function withNextAliasCheck(alias: StoredAgent, at: Date, intervalMs: number): StoredAgent {
   const waitMs = backOffMs(sinceRemovalMs(alias.listing, at), retryMsOf(intervalMs));
-  const memory = { ...alias.memory, copy: { ...alias.memory.copy, readAt: 0 } };
+  const memory = withFullReadNext(alias.memory);
   return { ...alias, memory, dueAt: new Date(at.getTime() + waitMs) };
 }
 

@@ -1,7 +1,6 @@
 import { Controller, Get, HttpCode, Post, Req, Res } from '@nestjs/common';
 import type { NodeRequest, NodeResponse } from '@nestjs/platform-node';
 import { Problem } from '@app/base';
-import { Settings } from '@app/config';
 import { inCurrentSpelling } from '@app/discovery';
 import { Sources } from '@app/intake';
 import {
@@ -14,7 +13,6 @@ import {
 } from '@app/operations';
 import type { Agent } from '@app/registry';
 import { sendCacheable } from '../http/cacheable.js';
-import { publicUrlOf } from '../http/public-url.js';
 import { Serves } from '../http/serves.js';
 import { RestCall } from '../rest/rest-call.js';
 import { agentIdIn, entryOf, publisherIn, urn } from './entry.js';
@@ -31,7 +29,6 @@ const NOTES = { failure: { schema: errorSchema, of: errorOf } };
 @Controller(ARD_PATH)
 export class ArdController {
   constructor(
-    private readonly settings: Settings,
     private readonly searchAgents: SearchAgents,
     private readonly listAgents: ListAgents,
     private readonly getAgent: GetAgent,
@@ -41,10 +38,7 @@ export class ArdController {
   @Post('search')
   @HttpCode(200)
   @Serves(SEARCH, NOTES)
-  async search(
-    @RestCall() call: OperationRequest,
-    @Req() request: NodeRequest,
-  ): Promise<OutputOf<typeof SEARCH>> {
+  async search(@RestCall() call: OperationRequest): Promise<OutputOf<typeof SEARCH>> {
     const {
       query,
       federation,
@@ -57,7 +51,7 @@ export class ArdController {
       (await this.searchAgents
         .run({ ...call, input: { ...parameters, limit, cursor } })
         .catch(inSearchTerms));
-    const publicUrl = publicUrlOf(request, this.settings);
+    const publicUrl = call.caller.registryUrl;
     const source = `${publicUrl}${ARD_PATH}`;
     return {
       results: (found?.items ?? []).map((item) =>
@@ -88,10 +82,7 @@ export class ArdController {
 
   @Get('agents')
   @Serves(LIST, NOTES)
-  async list(
-    @RestCall() call: OperationRequest,
-    @Req() request: NodeRequest,
-  ): Promise<OutputOf<typeof LIST>> {
+  async list(@RestCall() call: OperationRequest): Promise<OutputOf<typeof LIST>> {
     const { filter, pageSize: limit, pageToken: cursor } = parseInput(LIST.spec.input, call.input);
     const parameters = listParameters(filter);
     if (!parameters) return { items: [], total: 0 };
@@ -101,7 +92,7 @@ export class ArdController {
         input: { ...parameters, limit, cursor },
       })
       .catch(inListTerms);
-    const publicUrl = publicUrlOf(request, this.settings);
+    const publicUrl = call.caller.registryUrl;
     return {
       items: items.map((agent) => entryOf(agent, agent.skills, publicUrl)),
       total,
@@ -117,7 +108,7 @@ export class ArdController {
     @Res() response: NodeResponse,
   ) {
     const identifier = inCurrentSpelling(parseInput(RETRIEVE.spec.input, call.input).identifier);
-    const publicUrl = publicUrlOf(request, this.settings);
+    const publicUrl = call.caller.registryUrl;
     // One that we assigned stays good after the publisher gives its own.
     const entry = (await this.candidates(identifier, call))
       .map((agent) => ({

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { Injectable, Logger, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import pLimit from 'p-limit';
 import { z } from 'zod';
 import { HOUR_MS, QuietLog, repeat } from '@app/base';
 import { storable } from '@app/card';
@@ -45,7 +46,7 @@ export class UnmetNeeds implements OnModuleInit, OnModuleDestroy {
   private running?: Promise<unknown>;
   /** By `needKey`. */
   private waiting = new Map<string, UnmetNeed>();
-  private writing: Promise<void> = Promise.resolve();
+  private readonly oneAtATime = pLimit(1);
   private readonly keepDays: number;
 
   constructor(
@@ -55,7 +56,7 @@ export class UnmetNeeds implements OnModuleInit, OnModuleDestroy {
     this.keepDays = settings.keepSearchDays;
   }
 
-  /** With no days to keep them for, the first pruning drops all. */
+  /** Pruning is no chore, since only the api need have the setting. With no days to keep them for, it drops all. */
   onModuleInit(): void {
     const options = { signal: this.stopping.signal, onError: this.onError };
     this.running = Promise.all([
@@ -103,7 +104,7 @@ export class UnmetNeeds implements OnModuleInit, OnModuleDestroy {
 
   /** Resolves once all that was noted before the call is written, or lost. */
   private flush(): Promise<void> {
-    return (this.writing = this.writing.then(() => this.write()).catch(this.onError));
+    return this.oneAtATime(() => this.write()).catch(this.onError);
   }
 
   private async write(): Promise<void> {
