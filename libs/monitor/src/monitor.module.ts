@@ -12,7 +12,7 @@ import { Rechecks } from './rechecks.js';
 import { TestMessageSender } from './test-message-sender.js';
 import { TestMessages, TestResults } from './test-messages.js';
 
-@Module({ providers: [CheckProgress], exports: [CheckProgress] })
+@Module({ providers: [CheckProgress, TestMessages], exports: [CheckProgress, TestMessages] })
 export class MonitorModule {}
 
 const inspector = {
@@ -52,6 +52,6 @@ class InspectorModule {}
 
 @Module({
   imports: [InspectorModule, MonitorModule, EgressModule, QueueModule, RegistryModule],
-  providers: [Heartbeat, Rechecks, TestMessages, TestMessageSender],
+  providers: [Heartbeat, Rechecks, TestMessageSender],
 })
 export class MonitorWorkerModule {}

@@ -2,9 +2,9 @@ import { Module } from '@nestjs/common';
 import { AccessModule } from '@app/access';
 import { EgressStateModule } from '@app/egress';
 import { IntakeModule } from '@app/intake';
-import { MonitorModule, TestMessages } from '@app/monitor';
+import { MonitorModule } from '@app/monitor';
 import { QueueModule } from '@app/queue';
-import { CensusReader, RegistryModule } from '@app/registry';
+import { RegistryModule } from '@app/registry';
 import { SearchModule } from '@app/search';
 import { WebhooksModule } from '@app/webhooks';
 import * as all from './all.js';
@@ -26,7 +26,7 @@ const operations = Object.values(all).filter(
     SearchModule,
     WebhooksModule,
   ],
-  providers: [...operations, CensusReader, Reviews, SubmissionReports, TestMessages],
+  providers: [...operations, Reviews, SubmissionReports],
   exports: operations,
 })
 export class OperationsModule {}

@@ -1,7 +1,7 @@
 import { Module } from '@nestjs/common';
 import { AgentReader } from './agent-reader.js';
 import { AgentSummaries } from './agent-summaries.js';
-import { TakeCensus } from './census.js';
+import { CensusReader, TakeCensus } from './census.js';
 import { EventFeed } from './events/event-feed.js';
 import { HiddenPlaces } from './hidden-places.js';
 import { HistoryReader } from './history-store.js';
@@ -13,6 +13,7 @@ import { VersionReader } from './version-reader.js';
 const providers = [
   AgentReader,
   AgentSummaries,
+  CensusReader,
   EventFeed,
   HiddenPlaces,
   HistoryReader,

@@ -1,7 +1,7 @@
 import { Module } from '@nestjs/common';
 import { MonitorModule } from '@app/monitor';
 import { OperationsModule } from '@app/operations';
-import { BacklogDepths, QueueModule } from '@app/queue';
+import { QueueModule } from '@app/queue';
 import { RegistryModule } from '@app/registry';
 import { SearchModule } from '@app/search';
 import { AgentMetricsController } from './agent-metrics.controller.js';
@@ -11,6 +11,6 @@ import { Metrics, MetricsController } from './metrics.controller.js';
 @Module({
   imports: [MonitorModule, OperationsModule, QueueModule, RegistryModule, SearchModule],
   controllers: [AgentMetricsController, HealthController, MetricsController],
-  providers: [BacklogDepths, Metrics],
+  providers: [Metrics],
 })
 export class MonitoringModule {}
