@@ -168,6 +168,9 @@ describe('the chart', () => {
       const autoscaling = { enabled: true };
       const values = { api: { replicas: 3 }, worker: { autoscaling }, discovery: { namespaces: ['seen'] } };
       await cluster.install('second', 'strict', values);
+      // As the guide upgrades it.
+      await cluster.call('DELETE', '/apis/apps/v1/namespaces/strict/deployments?labelSelector=app.kubernetes.io/instance=second');
+      await cluster.install('second', 'strict', values);
       const { items } = await cluster.call('GET', '/apis/apps/v1/namespaces/strict/deployments');
       const admit = (spec) =>
         cluster.call('POST', '/api/v1/namespaces/strict/pods?dryRun=All', {
