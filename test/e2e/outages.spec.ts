@@ -26,9 +26,9 @@ async function startFleet(size, env = {}) {
 const stop = (sites) => Promise.all(sites.map((site) => site.stop()));
 
 /** A check that was put off is soon tried again, so it may count more than once. */
-async function expectOnlyDeferrals(registry) {
+async function isOnlyDeferred(registry) {
   const { deferred, down } = await registry.api.app.get(CheckProgress).byOutcome();
-  expect({ anyDeferred: deferred > 0, down }).toEqual({ anyDeferred: true, down: 0 });
+  return deferred > 0 && down === 0;
 }
 
 describe('when hosts stop connecting', () => {
@@ -50,7 +50,7 @@ describe('when hosts stop connecting', () => {
     const { registry, sites, ids } = await startFleet(5);
     await stop(sites);
     await registry.recheck(ids[0]);
-    await expectOnlyDeferrals(registry);
+    expect(await isOnlyDeferred(registry)).toBe(true);
 
     const inMinutes = (minutes) => new Date(Date.now() + minutes * 60_000);
     for (const { app } of registry.workers) {
@@ -113,7 +113,7 @@ describe('a registry of one host', () => {
     const [{ id }] = (await registry.submit(`http://parcels.example:${site.port}`)).agents;
     dns.stop();
     await registry.recheck(id);
-    await expectOnlyDeferrals(registry);
+    expect(await isOnlyDeferred(registry)).toBe(true);
   });
 
   it('counts nothing while the disk is full, and checks again when there is room', async () => {

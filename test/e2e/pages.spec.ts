@@ -148,7 +148,9 @@ describe('pages', () => {
   });
 
   it('show an owner their agent whose endpoint is no URL', async () => {
-    const supportedInterfaces = [{ url: 'parcels.example:99999', protocolBinding: 'GRPC', protocolVersion: '1.0' }];
+    const supportedInterfaces = [
+      { url: 'parcels.example:99999', protocolBinding: 'GRPC', protocolVersion: '1.0' },
+    ];
     const site = await startSite({ [CARD_PATH]: serveCard(card10('', { supportedInterfaces })) });
     const [{ id }] = (await registry.submit(site.origin)).agents;
     const { key } = await claimHost(registry, site);

@@ -169,7 +169,10 @@ describe('the chart', () => {
       const values = { api: { replicas: 3 }, worker: { autoscaling }, discovery: { namespaces: ['seen'] } };
       await cluster.install('second', 'strict', values);
       // As the guide upgrades it.
-      await cluster.call('DELETE', '/apis/apps/v1/namespaces/strict/deployments?labelSelector=app.kubernetes.io/instance=second');
+      await cluster.call(
+        'DELETE',
+        '/apis/apps/v1/namespaces/strict/deployments?labelSelector=app.kubernetes.io/instance=second',
+      );
       await cluster.install('second', 'strict', values);
       const { items } = await cluster.call('GET', '/apis/apps/v1/namespaces/strict/deployments');
       const admit = (spec) =>
@@ -398,7 +401,10 @@ describe('a source', () => {
 
   it.concurrent('removes agents in the namespaces that it can read while another is forbidden', async () => {
     const site = await startAgent();
-    const serviceIn = (space) => ({ metadata: { name: 'a', namespace: space }, spec: { ports: [{ port: site.port }] } });
+    const serviceIn = (space) => ({
+      metadata: { name: 'a', namespace: space },
+      spec: { ports: [{ port: site.port }] },
+    });
     const pathOf = (space) => `/api/v1/namespaces/${space}/services`;
     const listOf = (...items) => json({ kind: 'ServiceList', metadata: {}, items });
     const server = await startSite();
@@ -409,10 +415,17 @@ describe('a source', () => {
     // It points into the other namespace, and must stay with its own.
     const externalName = 'b.kept.svc.cluster.local';
     dns.addresses[externalName] = site.host;
-    const pointer = { metadata: { name: 'b', namespace: 'lost' }, spec: { ...serviceIn('lost').spec, externalName } };
+    const pointer = {
+      metadata: { name: 'b', namespace: 'lost' },
+      spec: { ...serviceIn('lost').spec, externalName },
+    };
     server.routes[pathOf('lost')] = listOf(serviceIn('lost'), pointer);
     const counts = () =>
-      Promise.all(['a.kept', 'a.lost', 'b.kept'].map(async (name) => (await registry.all(`/v1/agents?host=${name}.svc.cluster.local`)).length));
+      Promise.all(
+        ['a.kept', 'a.lost', 'b.kept'].map(
+          async (name) => (await registry.all(`/v1/agents?host=${name}.svc.cluster.local`)).length,
+        ),
+      );
     const id = await addSource({ url: server.origin, namespaces: ['kept', 'lost'] });
     await eventually(async () => expect(await counts()).toEqual([1, 1, 1]));
 

@@ -137,9 +137,19 @@ describe('with awkward cards', () => {
 
   it("holds back none of a gateway's distinct agents", async () => {
     const languages = ['French', 'German', 'Polish', 'Korean', 'Swedish'];
-    const jobs = ['contracts and deeds', 'film subtitles', 'medical reports', 'user manuals', 'restaurant menus'];
-    await list(...languages.map((to, n) => oneLiner(`${to} Translator`, `Translates ${jobs[n]} into ${to}.`)));
-    expect((await names('translate a text')).sort()).toEqual(languages.map((to) => `${to} Translator`).sort());
+    const jobs = [
+      'contracts and deeds',
+      'film subtitles',
+      'medical reports',
+      'user manuals',
+      'restaurant menus',
+    ];
+    await list(
+      ...languages.map((to, n) => oneLiner(`${to} Translator`, `Translates ${jobs[n]} into ${to}.`)),
+    );
+    expect((await names('translate a text')).sort()).toEqual(
+      languages.map((to) => `${to} Translator`).sort(),
+    );
   });
 
   it('counts in each facet what choosing it gives', async () => {

@@ -6,7 +6,9 @@ import { Database, prepareDatabase, resolveDatabaseUrl, sql } from './index.js';
 it.each([
   ['postgres://me:secret@one:5432,two:5432/rollcall', 'it names several hosts'],
   ['postgres://me:secret@one/?dbname=rollcall', 'name the database in the path'],
-])('refuses %s, and says what to write', (url, advice) => expect(resolveDatabaseUrl(url)).rejects.toThrow(advice));
+])('refuses %s, and says what to write', (url, advice) =>
+  expect(resolveDatabaseUrl(url)).rejects.toThrow(advice),
+);
 
 it('takes a password with signs that psql needs no escapes for', async () => {
   const [url, user, password] = [new URL(await createDatabase()), uniqueName('role'), 'a#b?c,d'];

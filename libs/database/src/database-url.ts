@@ -56,7 +56,8 @@ function attemptsFor(url: string, env: NodeJS.ProcessEnv): string[] {
   let mode = '';
   const common = withParameters(url, (parameters) => {
     // pg would ignore it, and fill another database.
-    if (parameters.has('dbname')) refuse('name the database in the path, as in postgres://host/rollcall, and not by dbname');
+    if (parameters.has('dbname'))
+      refuse('name the database in the path, as in postgres://host/rollcall, and not by dbname');
     for (const [name, file] of Object.entries(USUAL_FILES)) {
       const usual = join(homedir(), '.postgresql', file);
       const path = parameters.get(name) || env[`PG${name.toUpperCase()}`] || (existsSync(usual) && usual);

@@ -21,7 +21,8 @@ const audienceOfTeam = ({ name, visibility }: Team) =>
 
 const viewerOfTeam = (team: string | null) => viewerOf({ teams: team ? [team] : [] });
 
-const isAt = ({ cardUrl }: CardDocument, url?: string) => url !== undefined && agentKey(url) === agentKey(cardUrl);
+const isAt = ({ cardUrl }: CardDocument, url?: string) =>
+  url !== undefined && agentKey(url) === agentKey(cardUrl);
 
 interface RestrictedAgents {
   audience: Audience;

@@ -66,7 +66,11 @@ export const isHiddenOrRejected = ({ visibility, review }: Listing): boolean =>
   visibility === 'team' || review === 'rejected';
 
 /** A hidden or rejected agent keeps its own address, or its redirect would keep another team's open card off the list. */
-export function withMoveIntoOtherTeamHeld(observation: Observation, listing: Listing, teams: TeamList): Observation {
+export function withMoveIntoOtherTeamHeld(
+  observation: Observation,
+  listing: Listing,
+  teams: TeamList,
+): Observation {
   const { document } = observation;
   if (!document || !isHiddenOrRejected(listing) || listing.removal === 'merged') return observation;
   const owner = teams.ownerOf(document.cardUrl);

@@ -10,7 +10,12 @@ import type { Check, KnownAgent, Recorded } from './check.js';
 import { countChecks } from './counters.js';
 import type { StoredAgent } from './listing.js';
 import { type QuotaLimits, quotaLimitsOf } from './quota.js';
-import { isHiddenOrRejected, mayReturn, withDoubtfulMoveHeld, withMoveIntoOtherTeamHeld } from './redirects.js';
+import {
+  isHiddenOrRejected,
+  mayReturn,
+  withDoubtfulMoveHeld,
+  withMoveIntoOtherTeamHeld,
+} from './redirects.js';
 import { asRoutine, type RoutineResult, saveRoutine } from './routine.js';
 import { intervalMsOf } from './schedule.js';
 import { readTeams, TeamList } from './teams.js';

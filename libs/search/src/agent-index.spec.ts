@@ -34,7 +34,10 @@ describe('ranking', () => {
   });
 
   it('finds "time off" where both words are', () => {
-    const index = indexOf(agent('a', { description: 'Tells the time.' }), agent('b', { description: 'Books time off.' }));
+    const index = indexOf(
+      agent('a', { description: 'Tells the time.' }),
+      agent('b', { description: 'Books time off.' }),
+    );
     expect(search(index, { q: 'time off' }).items[0]).toMatchObject({ id: 'b', fit: 'good' });
   });
 

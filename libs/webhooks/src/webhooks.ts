@@ -4,7 +4,14 @@ import { notFound, Problem } from '@app/base';
 import { and, Database, optionalFilters, or } from '@app/database';
 import { vetUrl } from '@app/egress';
 import { NO_LEASE } from '@app/queue';
-import { EventFeed, type EventType, HiddenPlaces, type OwnerFilter, type Viewer, viewerOf } from '@app/registry';
+import {
+  EventFeed,
+  type EventType,
+  HiddenPlaces,
+  type OwnerFilter,
+  type Viewer,
+  viewerOf,
+} from '@app/registry';
 import { newSigningSecret } from './message.js';
 import {
   type Delivery,

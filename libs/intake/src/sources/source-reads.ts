@@ -102,8 +102,7 @@ async function storeRead(
   const { importId, total, rejected, rejectedTotal } = draft;
   const { gap, doubt = gap?.detail } = fetcher;
   const lacksSome =
-    isWhole(source, draft, fetcher) &&
-    (await markMissing(transaction, source.id, importId, fetcher)) > 0;
+    isWhole(source, draft, fetcher) && (await markMissing(transaction, source.id, importId, fetcher)) > 0;
   const judged = judge({ total, rejectedTotal, doubt, isLive: kindOf(source).isLive }, loss);
   if (lacksSome && (judged.outcome === 'complete' || gap)) await dropMissing(transaction, source);
   if (judged.outcome === 'complete') {

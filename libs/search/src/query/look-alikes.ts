@@ -37,7 +37,12 @@ export function groupLookAlikes<Result extends { slot: number }>(
 }
 
 /** Whether an agent has every asked term that another has. Look-alikes can differ in their names and numbers. */
-export function hasAskedTermsOf(slot: number, other: number, asked: ReadonlySet<number>, rows: AgentRows): boolean {
+export function hasAskedTermsOf(
+  slot: number,
+  other: number,
+  asked: ReadonlySet<number>,
+  rows: AgentRows,
+): boolean {
   const [terms, others] = [rows.termsOf(slot), rows.termsOf(other)];
   return asked.values().every((term) => terms.includes(term) || !others.includes(term));
 }

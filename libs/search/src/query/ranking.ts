@@ -102,7 +102,8 @@ export class Ranking {
     if (relevance.hasNoGoodFit) return [];
     const relevances = slots.map((slot) => relevance.of(slot));
     const best = slots[relevances.indexOf(relevances.reduce((a, b) => Math.max(a, b), 0))]!;
-    const isRival = (slot: number) => !this.saysTheSame(slot, best) && table.copyKey(slot) !== table.copyKey(best);
+    const isRival = (slot: number) =>
+      !this.saysTheSame(slot, best) && table.copyKey(slot) !== table.copyKey(best);
     const rival = slots.reduce(
       (most, slot, at) => (isRival(slot) ? Math.max(most, relevances[at]!) : most),
       0,
@@ -113,7 +114,9 @@ export class Ranking {
   /** As far as this text goes. "Payroll US" and "Payroll UK" may, but not for `UK payroll`. */
   private saysTheSame(slot: number, best: number): boolean {
     const { rows, relevance } = this;
-    return rows.likeness(slot) === rows.likeness(best) && hasAskedTermsOf(slot, best, relevance.askedTerms, rows);
+    return (
+      rows.likeness(slot) === rows.likeness(best) && hasAskedTermsOf(slot, best, relevance.askedTerms, rows)
+    );
   }
 
   /** All the good fits, copies included, each with the key that it sorts by. */
@@ -162,7 +165,12 @@ export class Ranking {
       }
       found.push(result);
     }
-    const good = new Set(this.goodFitsAmong(found.map(({ slot }) => slot), filters));
+    const good = new Set(
+      this.goodFitsAmong(
+        found.map(({ slot }) => slot),
+        filters,
+      ),
+    );
     for (const result of found) result.isGood = good.has(result.slot);
     this.lowerDeprecated(found);
     this.lowerWeakFits(found);

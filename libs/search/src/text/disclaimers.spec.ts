@@ -22,7 +22,10 @@ it.each([
   ['Tracks parcels. It does not cancel orders\n    or issue refunds.', 'Tracks parcels'],
   ['Tracks parcels. It does not handle payments (refunds, chargebacks).', 'Tracks parcels'],
   ["Don't waste time, let it file your expenses.", 'Let it file expenses'],
-  ['A translator that does not store your data and supports forty languages.', 'A translator, supports forty languages'],
+  [
+    'A translator that does not store your data and supports forty languages.',
+    'A translator, supports forty languages',
+  ],
   ['Tracks parcels. Does not handle refunds and returns of goods.', 'Tracks parcels'],
   ['No setup, just ask about:\n- visas', 'visas'],
   ['Tracks parcels. Do Not Use for refunds.', 'Tracks parcels'],

@@ -4,7 +4,8 @@ const NEGATION = /n[o'’]t\b|\b(?:no|never|unable|unsupported|except|excluding|
 /** A line break within a sentence, as in a wrapped docstring. */
 const SOFT_BREAK = /(?<=[^\n]{60}[a-z,])\r?\n[ \t]*(?=[a-z])|\r?\n[ \t]*(?=(?:or|nor) )/g;
 /** The bullets under a line such as "It does not handle:". */
-const DENIED_ITEMS = /(?<=(?:not|n['’]t|unsupported|of scope)(?: (?!and )\w+){0,3}:)[ \t]*(?:\r?\n[ \t]*[-*•] .*)+/gi;
+const DENIED_ITEMS =
+  /(?<=(?:not|n['’]t|unsupported|of scope)(?: (?!and )\w+){0,3}:)[ \t]*(?:\r?\n[ \t]*[-*•] .*)+/gi;
 
 /** After each sentence or item of a list, and before each turn within one, such as "and prints labels". */
 const CLAUSE_BREAK =
@@ -22,17 +23,20 @@ const DENIED_SUBJECT =
   /\b(?:is|are)(?:(?: not|n['’]t) (?:supported|handled|offered|provided|covered)| unsupported| out of scope)\b|(?<=^\W*(?:\w+ ){1,2})(?<!and )(?:can(?:not|['’]t) be\b|not supported\W*$)/i;
 
 /** The denial is then about something else: "finds invoices that do not match", "for when you cannot log in". */
-const OTHER_SUBJECT = /\b(?:that|which|who|whose|when|if|why|where|what|so)\b[^,]*$|\b(?:you|they) (?:\w+ )?$/i;
+const OTHER_SUBJECT =
+  /\b(?:that|which|who|whose|when|if|why|where|what|so)\b[^,]*$|\b(?:you|they) (?:\w+ )?$/i;
 
 /** The agent's way to speak of itself, which looks like another subject: "An order tracker that", "Note that". */
-const OWN_SUBJECT = /^\W*an? (?:(?!(?:for|of|to) )[\w-]+ ){1,3}(?:that|which) $|\b(?:agent|note) (?:that|which)\b/i;
+const OWN_SUBJECT =
+  /^\W*an? (?:(?!(?:for|of|to) )[\w-]+ ){1,3}(?:that|which) $|\b(?:agent|note) (?:that|which)\b/i;
 
 /** A card's English prose without what it says that the agent does not do, which would otherwise match. */
 export function withoutDisclaimers(text: string): string {
   if (!NEGATION.test(text)) return text;
   const clauses = text.replace(SOFT_BREAK, ' ').replace(DENIED_ITEMS, '').split(CLAUSE_BREAK);
   // Brackets straight after a denial spell it out.
-  const continuesDenial = (at: number) => clauses[at]!.startsWith('(') && /\w $/.test(clauses[at - 1] ?? '') && denies(clauses[at - 1]!);
+  const continuesDenial = (at: number) =>
+    clauses[at]!.startsWith('(') && /\w $/.test(clauses[at - 1] ?? '') && denies(clauses[at - 1]!);
   return clauses.map((clause, at) => (continuesDenial(at) ? '' : affirmedPart(clause))).join('');
 }
 
@@ -40,7 +44,9 @@ const denies = (clause: string) => affirmedPart(clause) !== clause;
 
 function affirmedPart(clause: string): string {
   const ofSubject = DENIED_SUBJECT.exec(clause);
-  const denial = [ofSubject, DENIAL.exec(clause)].filter((found) => found !== null).sort((a, b) => a.index - b.index)[0];
+  const denial = [ofSubject, DENIAL.exec(clause)]
+    .filter((found) => found !== null)
+    .sort((a, b) => a.index - b.index)[0];
   if (!denial || clause.trimEnd().endsWith('?') || NAMED.test(clause.slice(denial.index))) return clause;
   const before = clause.slice(0, denial.index);
   if (OTHER_SUBJECT.test(before.replace(OWN_SUBJECT, ''))) return clause;

@@ -33,7 +33,13 @@ it.each([
   ['환불을 위한 에이전트를 찾아줘', '환불'],
 ])('reads %j as %j', (framed, need) => expect(withoutFrame(framed)).toBe(need));
 
-it.each(['find an agent', 'parse a user agent', 'chat rooms for agents', 'find a hotel', 'who is on call', 'I need help desk software', 'how to get a service to restart', 'get the user agent'])(
-  'leaves %j as it is',
-  (need) => expect(withoutFrame(need)).toBe(need),
-);
+it.each([
+  'find an agent',
+  'parse a user agent',
+  'chat rooms for agents',
+  'find a hotel',
+  'who is on call',
+  'I need help desk software',
+  'how to get a service to restart',
+  'get the user agent',
+])('leaves %j as it is', (need) => expect(withoutFrame(need)).toBe(need));

@@ -138,7 +138,10 @@ describe('a list', () => {
   it('keeps the other namespaces when one is forbidden', async () => {
     const { items, gap } = await read([403, page([service('a')])], { namespaces: ['bank', 'shop'] });
     expect(items).toHaveLength(1);
-    expect(gap).toEqual({ detail: expect.stringContaining('in the namespace bank'), wholeDomains: ['shop.svc.corp.local'] });
+    expect(gap).toEqual({
+      detail: expect.stringContaining('in the namespace bank'),
+      wholeDomains: ['shop.svc.corp.local'],
+    });
   });
 
   it.each([
