@@ -165,12 +165,8 @@ export class Ranking {
       }
       found.push(result);
     }
-    const good = new Set(
-      this.goodFitsAmong(
-        found.map(({ slot }) => slot),
-        filters,
-      ),
-    );
+    const slots = found.map(({ slot }) => slot);
+    const good = new Set(this.goodFitsAmong(slots, filters));
     for (const result of found) result.isGood = good.has(result.slot);
     this.lowerDeprecated(found);
     this.lowerWeakFits(found);

@@ -29,6 +29,7 @@ it.each([
   ['Tracks parcels. Does not handle refunds and returns of goods.', 'Tracks parcels'],
   ['No setup, just ask about:\n- visas', 'visas'],
   ['Tracks parcels. Do Not Use for refunds.', 'Tracks parcels'],
+  ['Tracks parcels. Does not process payments and refunds directly.', 'Tracks parcels'],
   ['Answers anything except refunds.', 'Answers anything'],
 ])('reads %j as %j', (text, affirmed) => {
   expect(analyse(withoutDisclaimers(text))).toEqual(analyse(affirmed));

@@ -7,9 +7,12 @@ const SOFT_BREAK = /(?<=[^\n]{60}[a-z,])\r?\n[ \t]*(?=[a-z])|\r?\n[ \t]*(?=(?:or
 const DENIED_ITEMS =
   /(?<=(?:not|n['’]t|unsupported|of scope)(?: (?!and )\w+){0,3}:)[ \t]*(?:\r?\n[ \t]*[-*•] .*)+/gi;
 
-/** After each sentence or item of a list, and before each turn within one, such as "and prints labels". */
-const CLAUSE_BREAK =
-  /(?<=[.!?]\s|[;\n)])|(?=[(—–]|\s-\s|, (?:it|let|we) | and \w+[^s\W]s (?!(?:of|or|and|for|to|in|on|from|at|yet|are|not|cannot)\b)\w|\b(?:but|however|instead)\b|(?<!not )\bonly\b)/i;
+/** A verb with its object, as in "and prints labels", and not a plural, as in "and refunds of fees". */
+const NEXT_VERB =
+  / and \w+[^s\W]s (?!(?:of|or|and|for|to|in|on|from|at|by|with|yet|itself|\w+ly|are|not|cannot)\b)\w/;
+const TURN = /[(—–]|\s-\s|, (?:it|let|we) |\b(?:but|however|instead)\b|(?<!not )\bonly\b/;
+/** After each sentence or item of a list, and before each turn within one. */
+const CLAUSE_BREAK = new RegExp(String.raw`(?<=[.!?]\s|[;\n)])|(?=${TURN.source}|${NEXT_VERB.source})`, 'i');
 
 /** What follows this is what the agent does not do. "Never miss a deadline" is a promise, and "never issues" is not. */
 const DENIAL =
