@@ -48,6 +48,11 @@ export class SourceFetcher {
     private readonly isTrusted = false,
   ) {}
 
+  /** Why the read is not complete, if it is not. */
+  get shortfall(): string | undefined {
+    return this.doubt ?? this.gap?.detail;
+  }
+
   /** The innermost zone that the source's targets may be in. */
   get reach(): Zone {
     return this.isTrusted ? 'loopback' : this.zone;

@@ -100,10 +100,10 @@ async function storeRead(
     return false;
 
   const { importId, total, rejected, rejectedTotal } = draft;
-  const { gap, doubt = gap?.detail } = fetcher;
+  const { gap, shortfall } = fetcher;
   const lacksSome =
     isWhole(source, draft, fetcher) && (await markMissing(transaction, source.id, importId, fetcher)) > 0;
-  const judged = judge({ total, rejectedTotal, doubt, isLive: kindOf(source).isLive }, loss);
+  const judged = judge({ total, rejectedTotal, doubt: shortfall, isLive: kindOf(source).isLive }, loss);
   if (lacksSome && (judged.outcome === 'complete' || gap)) await dropMissing(transaction, source);
   if (judged.outcome === 'complete') {
     const shrankFrom = loss && total < loss.targets.of ? loss.shrankFrom : null;
@@ -149,8 +149,8 @@ function originOf({ url, viewer }: SourceToRead, { reach }: SourceFetcher): Craw
 function waitSeconds(
   { intervalSeconds }: SourceSettings,
   { outcome }: SourceRead,
-  { gap, doubt = gap?.detail, retryAfterMs = 0 }: SourceFetcher,
+  { shortfall, retryAfterMs = 0 }: SourceFetcher,
 ): number {
-  if (doubt === undefined && outcome !== 'held') return intervalSeconds;
+  if (shortfall === undefined && outcome !== 'held') return intervalSeconds;
   return Math.max(Math.min(intervalSeconds, RETRY_SECONDS), Math.ceil(retryAfterMs / 1000));
 }

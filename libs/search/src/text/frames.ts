@@ -22,15 +22,17 @@ const THIS = anyOf(`this that it the_following das dies esto`);
 
 const WHO_CAN = `,?\\s+(?:(?:(?:that|which|who|der|que|qui)\\s+)?${ABLE}|${LINK})(?:\\s+${HELPS})?(?:…|\\.{3}|(?=[\\s:]))`;
 const COLON = `(?:\\s+(?:do|${THIS}|task|job|need))*\\s*:`;
-const asking = (times: string) => `^[¿¡]?(?:${ASKING}[,!]?\\s+)${times}`;
+const OPENING = `^[¿¡]?(?:${ASKING}[,!]?\\s+){1,12}`;
+/** As in "I need a payroll agent". A user agent is something else. */
+const OPENING_WITH_ARTICLE = `${OPENING}(?<=\\s(?:an?|the)\\s)(?!user\\s)`;
 
 /** Each is cut out in turn. */
 const FRAMES = [
-  `${asking('{1,12}')}${AGENT}\\s+(?:with|does|(?:should|can|do)\\s+(?:i|we)\\s+use\\s+(?:for|to))\\s`,
-  `${asking('{1,12}')}${HELPER}(?:(?:${WHO_CAN})?${COLON}|${WHO_CAN}|\\s+${HELPS}\\s)`,
+  `${OPENING}${AGENT}\\s+(?:with|does|(?:should|can|do)\\s+(?:i|we)\\s+use\\s+(?:for|to))\\s`,
+  `${OPENING}${HELPER}(?:(?:${WHO_CAN})?${COLON}|${WHO_CAN}|\\s+${HELPS}\\s)`,
   `^(?:which|what)\\s+agent\\s`,
   `^${AGENT}${WHO_CAN}(?:${COLON})?`,
-  `${asking('{1,12}')}(?<=\\s(?:an?|the)\\s)(?!user\\s)(?=.+\\sagent[.?]?$)|\\sagent[.?]?$(?<=${asking('{1,12}')}(?<=\\s(?:an?|the)\\s)(?!user\\s).+\\sagent[.?]?)`,
+  `${OPENING_WITH_ARTICLE}(?=.+\\sagent[.?]?$)|\\sagent[.?]?$(?<=${OPENING_WITH_ARTICLE}.+\\sagent[.?]?)`,
   `^who(?:\\s+${ABLE}(?:\\s+${HELPS})?|\\s+${HELPS})(?:${COLON}|\\s)`,
   `[,.?:;–—-]\\s(?:${ASKING}\\s+){1,6}${HELPER}${WHO_CAN}(?:\\s+do)?(?:\\s+${THIS})?[.?]?$`,
   `^(?:please,?\\s+|(?:can|could)\\s+you\\s+|help\\s+me\\s+(?:to\\s+)?|i\\s+need\\s+help\\s+(?:with|to)\\s+|i(?:\\s+(?:want|need|would\\s+like)|['’]d\\s+like)\\s+to\\s+){1,3}`,
