@@ -122,14 +122,13 @@ describe('300 agents behind one gateway', () => {
     const env = { ROLLCALL_HOST_REQUESTS_PER_SECOND: '200' };
     const before = await startRegistry(env);
     const gateway = await startGateway(300);
-    const startedAt = Date.now();
     const { id } = await startImport(before, { targets: gateway.cardUrls });
     await eventually(() => expect(gateway.requests.length).toBeGreaterThan(50));
     await before.stop();
 
     const after = await startRegistry(before.env, { workers: 2 });
     expect(await finished(after, id, 80_000)).toMatchObject({ total: 300, finished: 300, listed: 300 });
-    const seconds = (gateway.requests.at(-1).at - startedAt) / 1000;
+    const seconds = (gateway.requests.at(-1).at - gateway.requests[0].at) / 1000;
     expect(gateway.requests.length).toBeLessThanOrEqual(10 + 200 * seconds);
 
     const since = new Date().toISOString();
