@@ -1,7 +1,7 @@
 import { isIPv6 } from 'node:net';
 import leven from 'leven';
 import type { z } from 'zod';
-import { parseUrl, SettingsError } from '@app/base';
+import { bareHost, parseUrl, SettingsError } from '@app/base';
 import { Policy, readPolicy } from './policy/policy.js';
 import type { Environment } from './policy/schema.js';
 import { settingDefinitions } from './settings.js';
@@ -50,11 +50,14 @@ export function readSettings(env: Environment): Settings {
   if (values.oidcIssuer && !values.oidcClientId && !values.oidcAudience)
     faults.push('ROLLCALL_OIDC_ISSUER needs ROLLCALL_OIDC_CLIENT_ID, ROLLCALL_OIDC_AUDIENCE or both.');
   if (faults.length > 0) throw new SettingsError(faults.join('\n'));
-  return {
-    ...(values as Values),
-    policy: policyOf(values as Values, env),
-    cluster: clusterOf(values as Values, env),
-  };
+  return withDerived(values as Values, env);
+}
+
+function withDerived(values: Values, env: Environment): Settings {
+  const cluster = clusterOf(values, env);
+  // A company's proxy cannot reach into the cluster that this process runs in.
+  const inCluster = cluster ? [bareHost(new URL(cluster.origin)), `svc.${values.clusterDomain}`] : [];
+  return { ...values, noProxy: [...values.noProxy, ...inCluster], policy: policyOf(values, env), cluster };
 }
 
 /** Kubernetes gives every container these two variables. */

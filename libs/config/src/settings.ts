@@ -303,7 +303,7 @@ export const settingDefinitions = {
     ),
     default: 'none',
     about:
-      'Comma-separated names (with their subdomains), addresses and CIDRs that are reached without the proxy. Inside Kubernetes, workers always reach the API server and the Services so; an identity provider or a model hub there must be listed.',
+      'Comma-separated names (with their subdomains), addresses and CIDRs that are reached without the proxy. Inside Kubernetes, the API server and the Services always are.',
   },
   recrawlIntervalSeconds: {
     name: 'ROLLCALL_RECRAWL_INTERVAL_SECONDS',

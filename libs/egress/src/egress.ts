@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { createSecureContext } from 'node:tls';
 import { LRUCache } from 'lru-cache';
-import { bareHost } from '@app/base';
 import { type OwnCluster, Policy, type Settings, VERSION } from '@app/config';
 import { Credentials, secretsOfPod } from './credentials.js';
 import type { OutboundRequest, Outcome, Visit, VisitOptions, Zone } from './exchange.js';
@@ -67,10 +66,6 @@ export const ratesOf = ({ hostRequestsPerSecond }: Settings): HostRates => ({
   inside: hostRequestsPerSecond ?? 20,
 });
 
-/** A company's proxy cannot reach into the cluster that this process runs in. */
-const directHostsOf = ({ noProxy, cluster, clusterDomain }: Settings): readonly string[] =>
-  cluster ? [...noProxy, bareHost(new URL(cluster.origin)), `svc.${clusterDomain}`] : noProxy;
-
 export const egressOptionsOf = (settings: Settings): EgressOptions => ({
   allowNetworks: settings.allowNetworks,
   dnsServers: settings.dnsServers,
@@ -79,7 +74,7 @@ export const egressOptionsOf = (settings: Settings): EgressOptions => ({
   robotsFreshMs: Math.min(60, settings.checkIntervalSeconds) * 1000,
   policy: settings.policy,
   cluster: settings.cluster,
-  proxy: settings.proxyUrl && { url: settings.proxyUrl.reveal(), except: directHostsOf(settings) },
+  proxy: settings.proxyUrl && { url: settings.proxyUrl.reveal(), except: settings.noProxy },
 });
 
 /** The only way out to the network. One instance serves a whole process. */
