@@ -5,6 +5,7 @@ import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { v7 as newId } from 'uuid';
 import { RemoveDeparted, SourceReads } from '@app/intake';
 import { Queues } from '@app/queue';
+import { ALL_SEEING } from '@app/registry';
 import { card03, startAgent } from '../support/agent.js';
 import { agentsOn, asAdmin, finished, startGateway } from '../support/crawling.js';
 import { eventually, startRegistry } from '../support/registry.js';
@@ -409,7 +410,10 @@ describe('a source that is served from a public address', () => {
     const egress = { visit: () => ({ download, close() {} }) };
     const reads = Object.assign(Object.create(registry.workers[0].app.get(SourceReads)), { egress });
     const options = { trusted, intervalSeconds: 86_400 };
-    await reads.work({ id, lease, url, kind: 'list', options, viewer: [] }, new AbortController().signal);
+    await reads.work(
+      { id, lease, url, kind: 'list', options, viewer: ALL_SEEING },
+      new AbortController().signal,
+    );
     await settled(id);
   }
 

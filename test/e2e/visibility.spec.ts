@@ -226,7 +226,7 @@ describe("a team's hidden prefix", () => {
     expect((await getTask(outsider)).error.code).toBe(-32001);
   });
 
-  it("tells a team's webhook of an agent that it loses, and one from before teams only what its maker may see", async () => {
+  it("tells a team's webhook of an agent that it loses, and any other only what its maker may see", async () => {
     const [site, receiver] = await Promise.all([startAgent(), startSite({ '*': reply(204) })]);
     await putTeam(registry, 'first', { prefixes: [site.origin], visibility: 'team' });
     const { key } = await issueKey(registry, SCOPES, { team: 'first' });
@@ -234,10 +234,9 @@ describe("a team's hidden prefix", () => {
       registry.post('/v1/webhooks', { url: receiver.url(path), confirmed: true, ...fields }, { token });
     await Promise.all([
       add('/team', key, { team: 'first' }),
-      add('/old-admin', ADMIN_TOKEN),
-      add('/old-key', outsider),
+      add('/admin', ADMIN_TOKEN),
+      add('/outsider', outsider),
     ]);
-    await registry.sql("UPDATE webhook SET viewer = '{}' WHERE team IS NULL");
     const typesAt = (path) =>
       receiver.requests.filter(({ url }) => url === path).map(({ body }) => JSON.parse(body).type);
 
@@ -248,7 +247,7 @@ describe("a team's hidden prefix", () => {
     await eventually(async () =>
       expect(await registry.sql('SELECT FROM webhook WHERE due_at IS NOT NULL')).toEqual([]),
     );
-    expect([typesAt('/old-admin')[0], typesAt('/old-key')]).toEqual(['agent.listed', []]);
+    expect([typesAt('/admin')[0], typesAt('/outsider')]).toEqual(['agent.listed', []]);
   });
 
   it("keeps the card of an agent that was hidden by itself, and its block, from outsiders' reach", async () => {

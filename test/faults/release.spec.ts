@@ -80,6 +80,10 @@ async function grantAccess() {
   await create('/v1/test-messages', { agentId: made.agent.id, text: 'Where is parcel 1?' }, asOwner);
   made.pending = await create('/v1/claims', { host: sites.list.origin });
   made.webhook = await create('/v1/webhooks', { url: sites.list.url('/hook'), host: sites.owned.host });
+  const unused = { url: sites.list.url('/unused'), host: 'unused.example', confirmed: true };
+  made.keysWebhook = await create('/v1/webhooks', unused, {
+    token: (await issueKey(registry, ['webhooks'])).key,
+  });
   await soon(async () => {
     expect((await read(`/v1/webhooks/${made.webhook.id}`)).state).toBe('active');
     expect((await read('/v1/test-messages')).items[0].result).not.toBeNull();
@@ -212,6 +216,25 @@ async function useRelease() {
     expect((await registry.get('/v1/robots', { token: made.owner.key })).body.robots).toBe('ignore');
     await registry.submit(sites.blocked.origin);
     expect(await registry.all(`/v1/agents?host=${sites.blocked.host}`)).toEqual([]);
+  });
+
+  it("lets only the operator's earlier work see what is hidden later", async () => {
+    const viewersOf = async (rows) =>
+      (await sql(`SELECT DISTINCT viewer::text FROM ${rows}`)).map(({ viewer }) => viewer);
+    const operators = [
+      'source',
+      'import',
+      `webhook WHERE id = '${made.webhook.id}'`,
+      `known_target WHERE starts_with(target, '${sites.owned.origin}')`,
+    ];
+    const others = [
+      `webhook WHERE id = '${made.keysWebhook.id}'`,
+      'known_target WHERE NOT keyed',
+      'submission WHERE unkeyed',
+    ];
+    for (const rows of operators)
+      expect([rows, await viewersOf(rows)]).toEqual([rows, ['{everyone,admins}']]);
+    for (const rows of others) expect([rows, await viewersOf(rows)]).toEqual([rows, ['{everyone}']]);
   });
 
   it('finds an agent by meaning', () =>

@@ -11,7 +11,6 @@ import {
   type KnownAgent,
   type LabelGrant,
   Registry,
-  storedViewer,
   type Viewer,
 } from '@app/registry';
 import {
@@ -123,7 +122,7 @@ export class Crawler {
     const { reach, foundBy } = origin;
     const submitter = callerIn(origin.viewer);
     const [{ isOffLimits }, hidden] = await Promise.all([
-      this.hidden.from(storedViewer(origin.viewer)),
+      this.hidden.from(origin.viewer),
       // A probe's result is shown to all who see the card, so an open card never gets a hidden endpoint probed.
       this.hidden.recent(),
     ]);

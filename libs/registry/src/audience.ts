@@ -19,9 +19,6 @@ export const EVERYONE: readonly string[] = ['everyone'];
 /** An admin, and our own work. */
 export const ALL_SEEING: Viewer = [...EVERYONE, ADMINS];
 
-/** The viewer that is stored with some work. What has none was asked for before anything could be hidden. */
-export const storedViewer = (viewer: Viewer): Viewer => (viewer.length > 0 ? viewer : ALL_SEEING);
-
 interface Access {
   team: string | null;
   visibility: Visibility;

@@ -224,7 +224,7 @@ export class HiddenPlaces {
     const { names } = await this.from(viewer);
     if (names.length === 0) return [];
     const rows = await this.database.query<{ id: string }>(sql`
-      SELECT id FROM ${raw(table)} WHERE (viewer = '{}' OR viewer && ${names}::text[]) AND id = coalesce(${id}::uuid, id)`);
+      SELECT id FROM ${raw(table)} WHERE viewer && ${names}::text[] AND id = coalesce(${id}::uuid, id)`);
     return rows.map((row) => row.id);
   }
 

@@ -17,7 +17,6 @@ export {
   seenBy,
   sees,
   seesAll,
-  storedViewer,
   type Viewer,
   viewerOf,
 } from './audience.js';

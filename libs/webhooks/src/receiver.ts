@@ -3,20 +3,13 @@ import type { OwnedHost } from '@app/base';
 import { Settings } from '@app/config';
 import { Database, sql, type Sql } from '@app/database';
 import { Egress, type Zone } from '@app/egress';
-import { ALL_SEEING, type EventFilter, EVERYONE, HiddenPlaces, type Viewer } from '@app/registry';
+import { type EventFilter, HiddenPlaces, type Viewer } from '@app/registry';
 import { type DeliveryAttempt, judgeAttempt, reachOfOwner } from './attempt.js';
 import type { Message, WebhookSecrets } from './message.js';
 import type { WebhookFormat } from './webhook.js';
 
 export const LOG_ENTRIES_KEPT = 100;
 const MAX_REPLY_BYTES = 2048;
-
-/** A webhook from version 0.1.0 has no viewer stored. */
-const VIEWER = sql`CASE
-  WHEN viewer <> '{}' THEN viewer
-  WHEN claim_id IS NULL AND NOT EXISTS (SELECT FROM api_key WHERE api_key.id = key_id AND 'admin' <> ALL(scopes))
-    THEN ${ALL_SEEING}::text[]
-  ELSE ${EVERYONE}::text[] END`;
 
 /** A webhook, as a worker needs it. */
 export interface Receiver extends WebhookSecrets, EventFilter {
@@ -59,7 +52,7 @@ export class Receivers {
     this.columns = sql`
       url, format, coalesce(${publicUrl ?? null}::text, registry_url) AS "registryUrl",
       secret, previous_secret AS "previousSecret", rotated_at AS "rotatedAt",
-      types, host, agent_id AS "agentId", team, labels, confirmed, position, failures, ${VIEWER} AS viewer,
+      types, host, agent_id AS "agentId", team, labels, confirmed, position, failures, viewer,
       (SELECT json_build_object('host', host, 'port', port, 'reach', reach) FROM claim WHERE claim.id = claim_id) AS claim,
       ${this.lapsed} AS lapsed`;
   }

@@ -2,11 +2,11 @@ import { Injectable } from '@nestjs/common';
 import { v7 as newId } from 'uuid';
 import { MINUTE_MS, siteOf } from '@app/base';
 import { Settings } from '@app/config';
-import { Database, recordset, sql, type Sql } from '@app/database';
+import { Database, recordset, sql } from '@app/database';
 import type { Target } from '@app/discovery';
 import { ZONES } from '@app/egress';
 import { Chore, END_LEASE, type Leased } from '@app/queue';
-import { ALL_SEEING, EVERYONE, NO_LABELS } from '@app/registry';
+import { NO_LABELS } from '@app/registry';
 import type { CrawlOrigin } from '../crawler.js';
 import { settleFailures } from '../imports/progress.js';
 import { SourceLabels } from '../sources/source-labels.js';
@@ -37,10 +37,6 @@ export const MAX_UNKEYED_TARGETS_PER_SITE = 100;
 
 const SCHEDULE_COLUMNS = { barrenCrawls: 'int', failedCrawls: 'int', waitMs: 'float8' };
 const DUE_AT = sql`now() + "waitMs" * interval '1 millisecond'`;
-
-/** A target from before anything could be hidden has no viewer stored. */
-export const viewerOfTarget = (row: Sql): Sql => sql`CASE
-  WHEN ${row}.viewer <> '{}' THEN ${row}.viewer WHEN ${row}.keyed THEN ${ALL_SEEING}::text[] ELSE ${EVERYONE}::text[] END`;
 
 /** The targets that are crawled again, and the agents that each has led to. */
 @Injectable()
@@ -101,7 +97,7 @@ export class KnownTargets {
         keyed = k.keyed OR excluded.keyed, submitted = k.submitted OR excluded.submitted,
         reach = CASE WHEN ${isWider} THEN excluded.reach ELSE k.reach END,
         found_by = CASE WHEN ${isWider} THEN excluded.found_by ELSE k.found_by END,
-        viewer = ARRAY(SELECT DISTINCT unnest(${viewerOfTarget(sql`k`)} || excluded.viewer)),
+        viewer = ARRAY(SELECT DISTINCT unnest(k.viewer || excluded.viewer)),
         labels = CASE WHEN ${awaitsLabels} THEN k.labels ELSE excluded.labels END,
         label_teams = CASE WHEN ${awaitsLabels} THEN k.label_teams ELSE excluded.label_teams END,
         barren_crawls = excluded.barren_crawls, failed_crawls = excluded.failed_crawls, ${END_LEASE},

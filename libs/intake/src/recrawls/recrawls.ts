@@ -3,7 +3,7 @@ import { parseTarget, type Target } from '@app/discovery';
 import { type Backlog, BacklogWorker, type Leased } from '@app/queue';
 import { type Crawled, Crawler, type CrawlOrigin, GRANT } from '../crawler.js';
 import { Headroom } from '../headroom.js';
-import { KnownTargets, type Recrawl, viewerOfTarget } from './known-targets.js';
+import { KnownTargets, type Recrawl } from './known-targets.js';
 import type { Streaks } from './schedule.js';
 
 const PATIENCE_MS = 30_000;
@@ -21,8 +21,7 @@ interface LeasedTarget extends Leased, CrawlOrigin, Streaks {
 export class Recrawls implements Backlog<LeasedTarget> {
   readonly table = 'known_target';
   readonly columns = sql`
-    target, keyed, reach, ${viewerOfTarget(sql`known_target`)} AS viewer, found_by AS "foundBy", requested, submitted,
-    ${GRANT} AS "grant",
+    target, keyed, reach, viewer, found_by AS "foundBy", requested, submitted, ${GRANT} AS "grant",
     barren_crawls AS "barrenCrawls", failed_crawls AS "failedCrawls"`;
   readonly batchSize = 20;
   private readonly reschedule = groupCalls(

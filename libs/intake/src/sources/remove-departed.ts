@@ -4,7 +4,7 @@ import { DAY_MS, MINUTE_MS, siteAt } from '@app/base';
 import { Database, recordset, sql } from '@app/database';
 import { parseTarget } from '@app/discovery';
 import { Chore } from '@app/queue';
-import { EVERY_TEAM, Moderation, seenBy, storedViewer } from '@app/registry';
+import { EVERY_TEAM, Moderation, seenBy } from '@app/registry';
 import { POINTS_AT_SHARED_TARGET, leavesWith, LIVE_SOURCES } from './live-entries.js';
 import { hostIn, orphansOf } from './membership.js';
 
@@ -87,7 +87,7 @@ export class RemoveDeparted {
 
   /**
    * The agents of these targets that no source lists. A source removes none that is hidden from its maker, and a
-   * team's only if its maker could by hand. One from before there were teams has no viewer, and is the operator's.
+   * team's only if its maker could by hand.
    */
   private async orphans(departures: Departure[]): Promise<string[]> {
     const ids: string[] = [];
@@ -95,13 +95,12 @@ export class RemoveDeparted {
       const source = await this.database.orm.Source.select('viewer', 'labelTeams').first({ id });
       if (!source) continue;
       const { viewer, labelTeams } = source;
-      const hasSay =
-        viewer.length === 0 || labelTeams.includes(EVERY_TEAM)
-          ? sql`true`
-          : sql`(a.team IS NULL OR a.team = ANY(${labelTeams}::text[]))`;
+      const hasSay = labelTeams.includes(EVERY_TEAM)
+        ? sql`true`
+        : sql`(a.team IS NULL OR a.team = ANY(${labelTeams}::text[]))`;
       const targets = own.map(({ target }) => target);
       const rows = await this.database.query<{ id: string }>(sql`
-        ${orphansOf(sql`${targets}::text[]`)} AND ${seenBy(storedViewer(viewer))} AND ${hasSay}
+        ${orphansOf(sql`${targets}::text[]`)} AND ${seenBy(viewer)} AND ${hasSay}
         AND (${id}::uuid NOT IN (${LIVE_SOURCES}) OR ${leavesWith(sql`a`, id, targets)})`);
       ids.push(...rows.map((row) => row.id));
     }

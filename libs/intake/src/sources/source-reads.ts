@@ -3,7 +3,7 @@ import { Settings } from '@app/config';
 import { Database, type Session, sql } from '@app/database';
 import { Egress } from '@app/egress';
 import { type Backlog, BacklogWorker, endLease, isHeld, type Leased, Queues } from '@app/queue';
-import { HiddenPlaces, storedViewer, type Viewer } from '@app/registry';
+import { HiddenPlaces, type Viewer } from '@app/registry';
 import type { CrawlOrigin } from '../crawler.js';
 import { IMPORT_CRAWLS_TABLE } from '../imports/import.js';
 import { discardImport, ImportDraft } from '../imports/import-draft.js';
@@ -47,7 +47,7 @@ export class SourceReads implements Backlog<LeasedSource> {
   ) {}
 
   async work({ options, cursor, lastRead, ...row }: LeasedSource, signal: AbortSignal): Promise<void> {
-    const source = { ...row, ...options, viewer: storedViewer(row.viewer) };
+    const source = { ...row, ...options };
     const kind = kindOf(source);
     const { isOffLimits } = await this.hidden.from(source.viewer);
     const visit = this.egress.visit({ lane: 'routine', patienceMs: PATIENCE_MS, signal, isOffLimits });

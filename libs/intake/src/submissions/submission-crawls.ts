@@ -13,7 +13,6 @@ import {
   type KnownAgent,
   type LabelGrant,
   previewAgent,
-  storedViewer,
   type Viewer,
 } from '@app/registry';
 import { Crawler, type CrawlOptions, type CrawlOrigin, GRANT, handedIn } from '../crawler.js';
@@ -108,7 +107,7 @@ export class SubmissionCrawls implements Backlog<LeasedSubmission> {
     const reach = await this.reachOf(submission, target);
     const options = { signal, cardOnly, anonymous: unkeyed, onFetch: log.add };
     if (!lists) {
-      const { isOffLimits } = await this.hidden.from(storedViewer(viewer));
+      const { isOffLimits } = await this.hidden.from(viewer);
       return preview(
         target,
         await this.inspector.inspectAll<KnownAgent>(target, { ...options, reach, isOffLimits }),

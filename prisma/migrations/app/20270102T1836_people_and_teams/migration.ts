@@ -608,6 +608,38 @@ export default class M extends Migration<Start, End> {
         postcheck: [],
       }),
       rawSql({
+        id: 'data.viewers',
+        label: 'Let earlier work see what its maker may',
+        operationClass: 'data',
+        target: { id: 'postgres' },
+        precheck: [],
+        execute: [
+          {
+            description: "sources are the operator's",
+            sql: `UPDATE source SET viewer = '{everyone,admins}'`,
+          },
+          {
+            description: 'so are imports',
+            sql: `UPDATE import SET viewer = '{everyone,admins}'`,
+          },
+          {
+            description: "a target is the operator's if it was asked for with a key",
+            sql: `UPDATE known_target SET viewer = CASE WHEN keyed THEN '{everyone,admins}' ELSE '{everyone}' END::text[]`,
+          },
+          {
+            description: 'so is a submission',
+            sql: `UPDATE submission SET viewer = CASE WHEN unkeyed THEN '{everyone}' ELSE '{everyone,admins}' END::text[]`,
+          },
+          {
+            description: "a webhook is an admin's unless an owner or a lesser key added it",
+            sql: `UPDATE webhook SET viewer = CASE
+              WHEN claim_id IS NULL AND NOT EXISTS (SELECT FROM api_key WHERE api_key.id = key_id AND 'admin' <> ALL(scopes))
+              THEN '{everyone,admins}' ELSE '{everyone}' END::text[]`,
+          },
+        ],
+        postcheck: [],
+      }),
+      rawSql({
         id: 'data.pendingClaims',
         label: 'Begin to look for the proof of each pending claim',
         operationClass: 'data',
