@@ -3,7 +3,7 @@ import { TUNING } from '../query/tuning.js';
 import { withoutDisclaimers } from '../text/disclaimers.js';
 
 /** Raise this when a card would get other vectors than before, and every agent is embedded again. */
-export const PASSAGES_VERSION = 4;
+export const PASSAGES_VERSION = 5;
 
 /** Texts whose vectors are added, each times its weight, to make one. */
 export type Passage = [text: string, weight: number][];

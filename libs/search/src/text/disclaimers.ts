@@ -1,33 +1,52 @@
 /** Most texts have none of these, and are passed at once. */
-const NEGATION = /n[o'’]t\b|\b(?:no|never|unable|unsupported|except|excluding|scope)\b/i;
+const NEGATION = /n[o'’]t(?![a-z])|\b(?:no|never|unable|unsupported|except|excluding|scope)\b/i;
 
+/** Markdown, as in "does **not** refund". */
+const EMPHASIS = /(?<!\w)(\*\*?|__?)(\w[^*_\n]{0,40})\1(?!\w)/g;
 /** A line break within a sentence, as in a wrapped docstring. */
 const SOFT_BREAK = /(?<=[^\n]{60}[a-z,])\r?\n[ \t]*(?=[a-z])|\r?\n[ \t]*(?=(?:or|nor) )/g;
 /** The bullets under a line such as "It does not handle:". */
 const DENIED_ITEMS =
-  /(?<=(?:not|n['’]t|unsupported|of scope)(?: (?!and )\w+){0,3}:)[ \t]*(?:\r?\n[ \t]*[-*•] .*)+/gi;
+  /(?<=(?:not|n['’]t|unsupported|of scope)(?: (?!and )\w+){0,3}:)[ \t]*(?:\r?\n)?(?:\r?\n[ \t]*(?:[-*•]|\d+[.)]) .*)+/gi;
 
-/** A verb with its object, as in "and prints labels", and not a plural, as in "and refunds of fees". */
+/** A verb with its object, as in "and prints labels", and not a plural, as in "and refunds of fees" or "…, sales tax or". */
 const NEXT_VERB =
-  / and \w+[^s\W]s (?!(?:of|or|and|for|to|in|on|from|at|by|with|yet|itself|\w+ly|are|not|cannot)\b)\w/;
-const TURN = /[(—–]|\s-\s|, (?:it|let|we) |\b(?:but|however|instead)\b|(?<!not )\bonly\b/;
+  /(?: and|,(?![^.;\n]{0,100} or )) \w+[^s\W]s (?!(?:of|or|and|for|to|in|on|from|at|by|with|yet|itself|\w+ly|are|not|cannot)\b)\w/;
+const TURN = /[(—–]|\s-\s|, (?:it|let|we) | and (?:can|will) |\b(?:but|however|instead)\b|(?<!not )\bonly\b/;
 /** After each sentence or item of a list, and before each turn within one. */
-const CLAUSE_BREAK = new RegExp(String.raw`(?<=[.!?]\s|[;\n)])|(?=${TURN.source}|${NEXT_VERB.source})`, 'i');
+const CLAUSE_BREAK = new RegExp(
+  String.raw`(?<=(?<!e\.g|i\.e)[.!?]\s|[;\n)])|(?=${TURN.source}|${NEXT_VERB.source})`,
+  'i',
+);
 
-/** What follows this is what the agent does not do. "Never miss a deadline" is a promise, and "never issues" is not. */
-const DENIAL =
-  /\b(?:(?:do|does|will|can|must|should)\s?not|(?:do|does|wo|ca)n['’]t|(?:unable|not able) to|never(?= \w+[^s\W]s\b)|not (?:for|intended|meant|designed|responsible|used)|no support for|except|excluding|out of scope:)(?![\w'’]| just| only| need| require| profit)|(?:^\W*|, )not? (?!more|need|matter|just|only|code (?:platform|tool|app|builder)|for profit|.* (?:needed|required))/i;
+const NEGATIONS = [
+  // "The do not call registry" is a name.
+  /(?<!\b(?:the|a) )(?:do|does|will|can|must|should)\s?not|(?:do|does|wo|ca)n['’]t/,
+  /(?:not|(?:is|are)n['’]t) (?:(?:able|allowed|permitted|authori[sz]ed) to|capable of)/,
+  /not (?:for|intended|meant|designed|responsible|used)|(?:is not|isn['’]t) an?/,
+  // "People unable to walk" are its users.
+  /(?<=(?:^|\W\s|\b(?:is|are|am|and|but|currently)\s)\s?)unable to/,
+  // "Never miss a deadline" is a promise, and "never issues" is not.
+  /(?:never|no longer)(?= \w+[^s\W]s\b)|(?:will|can|we|i) (?:never|no longer)/,
+  /no support for|except|excluding|(?:out of scope|unsupported):/,
+];
+/** What follows this is what the agent does not do. */
+const DENIAL = new RegExp(
+  String.raw`\b(?:${NEGATIONS.map(({ source }) => source).join('|')})(?![\w'’]| just| only| need| require| profit)|` +
+    String.raw`(?:^\W*|, )not? (?!more|need|matter|just|only|code (?:platform|tool|app|builder)|for profit|.* (?:needed|required))`,
+  'i',
+);
 
 /** A name, such as Do Not Disturb. */
 const NAMED = /^Do Not (?!Use)[A-Z]/;
 
 /** The whole clause is denied: "Refunds are not supported", "Refunds cannot be issued". */
 const DENIED_SUBJECT =
-  /\b(?:is|are)(?:(?: not|n['’]t) (?:supported|handled|offered|provided|covered)| unsupported| out of scope)\b|(?<=^\W*(?:\w+ ){1,2})(?<!and )(?:can(?:not|['’]t) be\b|not supported\W*$)/i;
+  /\b(?:is|are)(?:(?: not|n['’]t| no longer) (?:supported|handled|offered|provided|covered|available|included|possible)| unsupported| out of scope)\b|(?<=^\W*(?:\w+ ){1,2})(?<!and )(?:can(?:not|['’]t) be\b|not supported\W*$)/i;
 
 /** The denial is then about something else: "finds invoices that do not match", "for when you cannot log in". */
 const OTHER_SUBJECT =
-  /\b(?:that|which|who|whose|when|if|why|where|what|so)\b[^,]*$|\b(?:you|they) (?:\w+ )?$/i;
+  /\b(?:that|which|who|whose|when|if|whether|why|where|what|so)\b[^,]*$|\b(?:you|they) (?:\w+ )?$/i;
 
 /** The agent's way to speak of itself, which looks like another subject: "An order tracker that", "Note that". */
 const OWN_SUBJECT =
@@ -36,7 +55,11 @@ const OWN_SUBJECT =
 /** A card's English prose without what it says that the agent does not do, which would otherwise match. */
 export function withoutDisclaimers(text: string): string {
   if (!NEGATION.test(text)) return text;
-  const clauses = text.replace(SOFT_BREAK, ' ').replace(DENIED_ITEMS, '').split(CLAUSE_BREAK);
+  const clauses = text
+    .replace(EMPHASIS, '$2')
+    .replace(SOFT_BREAK, ' ')
+    .replace(DENIED_ITEMS, '')
+    .split(CLAUSE_BREAK);
   // Brackets straight after a denial spell it out.
   const continuesDenial = (at: number) =>
     clauses[at]!.startsWith('(') && /\w $/.test(clauses[at - 1] ?? '') && denies(clauses[at - 1]!);
