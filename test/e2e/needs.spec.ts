@@ -177,7 +177,7 @@ describe('unmet needs', () => {
     await replica.search({ q: 'order a pizza' });
     await unmet();
     await replica.get('/?q=Order+a++Pizza');
-    await replica.get('/v1/resolve?q=order+a+pizza');
+    await replica.get('/v1/resolve?q=Is+there+an+agent+that+can+order+a+pizza%3F');
     await callSkill(replica, 'find-agents', { q: 'order a pizza', auth: 'none' });
     expect(await unmet()).toEqual([
       ['order a pizza', 4],

@@ -3,7 +3,8 @@ import { validate as isUuid, v7 as uuid } from 'uuid';
 import { z } from 'zod';
 import { notFound, Problem } from '@app/base';
 import { announce, Database, type Row, sql } from '@app/database';
-import { fold } from '../text/fold.js';
+import { labelKey } from '../text/fold.js';
+import { withoutFrame } from '../text/frames.js';
 
 export const MAX_NEEDS_OF_AN_AGENT = 50;
 export const MAX_NEED_CHARS = 500;
@@ -37,8 +38,8 @@ export interface StoredNeed {
   vector?: Int8Array;
 }
 
-/** Equal for texts that differ only in case, accents or spacing. */
-export const needKey = (text: string): string => fold(text).replaceAll(/\s+/g, ' ').trim();
+/** Equal for texts that differ only in frame, case, accents, spacing or punctuation, as an exact match in search is. */
+export const needKey = (text: string): string => labelKey(withoutFrame(text));
 
 /** The `taught_need` table. */
 @Injectable()

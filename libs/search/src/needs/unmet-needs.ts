@@ -8,6 +8,7 @@ import { Settings } from '@app/config';
 import { Database, recordset, sql } from '@app/database';
 import { FILTERS } from '../filters.js';
 import type { SearchQuery } from '../schemas.js';
+import { withoutFrame } from '../text/frames.js';
 import { MAX_NEED_CHARS, needKey } from './taught-needs.js';
 
 const WRITE_EVERY_MS = 2000;
@@ -19,7 +20,7 @@ export const MAX_ROWS = 20_000;
 export const unmetNeedSchema = z
   .object({
     text: z.string().describe(`Cut to ${MAX_NEED_CHARS} characters.`),
-    count: z.int().describe('How often it was asked for, whatever the case or spacing.'),
+    count: z.int().describe('How often it was asked for, whatever the frame, case or punctuation.'),
     lastAt: z.iso.datetime(),
   })
   .meta({
@@ -74,7 +75,7 @@ export class UnmetNeeds implements OnModuleInit, OnModuleDestroy {
   /** Counts a search that found no good fit. */
   note(query: SearchQuery): void {
     if (this.keepDays === 0 || !query.q || !asksWholeRegistry(query)) return;
-    const text = storable(query.q.slice(0, MAX_NEED_CHARS));
+    const text = storable(withoutFrame(query.q).slice(0, MAX_NEED_CHARS));
     const key = needKey(text);
     const earlier = this.waiting.get(key);
     if (!earlier && this.waiting.size >= MAX_WAITING) return;

@@ -19,7 +19,8 @@ const SPECIAL_LETTERS = new RegExp(`[${Object.keys(PLAIN_LETTERS).join('')}]`, '
 /** Everything but letters, digits and the signs that end names such as C++ and C#. */
 const SEPARATORS = /[^\p{L}\p{N}\p{M}+#]|(?<![\p{L}+])[+#]|[+#](?=\p{L})/gu;
 
-const MAX_LABEL_CHARS = 256;
+/** More than a taught need can have, so that no other text is taken for one. */
+const MAX_LABEL_CHARS = 512;
 const PLAIN_LABEL = /^[a-z\d]{1,64}$/;
 
 /** Removes differences of width, case and accent. */

@@ -34,7 +34,33 @@ it.each([
 ])('reads %j as %j', (framed, need) => expect(withoutFrame(framed)).toBe(need));
 
 it.each([
+  '%?',
+  'Find me an agent that can %.',
+  'find an agent that can "%"',
+  'Find an agent that can %, please',
+  'Find an agent that can % for me. Thanks!',
+  'Hello. Is there an agent available to %?',
+  'Search the registry for an agent that can %',
+  'Is there an agent in the registry that can %?',
+  'List all agents that can %',
+  'Which one of your agents can %?',
+  'Can any agent %?',
+  'Can someone help me %?',
+  'Put me in touch with a working agent that lets me %',
+  'The user needs an agent that can %',
+  'The user wants to %',
+  'I need an agent. It should %',
+  'find an agent - %',
+])('finds the need in %j', (frame) => {
+  expect(withoutFrame(frame.replace('%', 'renew a prescription'))).toBe('renew a prescription');
+});
+
+it.each([
   'find an agent',
+  'book a viewing with an estate agent who can speak French',
+  'list all services',
+  'translate "yes" and "no"',
+  'say thank you',
   'parse a user agent',
   'chat rooms for agents',
   'find a hotel',
