@@ -69,11 +69,11 @@ export class WordMatch implements Disposable {
   ) {
     const { bonuses } = this;
     this.rows = visible.rows;
-    this.terms = analyse(visible.respell(withoutUrlPaths(text)));
+    this.unfinished = completes ? visible.unfinished(text) : new Map<string, string[]>();
+    this.terms = analyse(visible.respell(withoutUrlPaths(text), this.unfinished));
     const words = [...new Set(this.terms)].filter((term) => !/^\d+$/.test(term));
     this.words = WORD_WITH_PARTICLE.test(text) ? [] : visible.rarestFirst(words);
     this.askedTerms = visible.numbersOf(this.terms);
-    this.unfinished = completes ? visible.unfinished(text) : new Map<string, string[]>();
     // A card that has the whole word is among the alternatives too, so it counts twice and comes first.
     this.rowScores = visible.score(
       this.terms,

@@ -36,9 +36,10 @@ export type RowsWith = (term: string) => number;
 
 /**
  * Replaces each word that is neither English nor in a card by the word one slip away that most cards have.
- * An English word or name is always taken as meant, so a clean query stays as it is.
+ * An English word or name is always taken as meant, so a clean query stays as it is. A word whose term is among the
+ * `unfinished` can only gain a last letter: `postg` is no slip for `post`.
  */
-export function respell(text: string, rowsWith: RowsWith): string {
+export function respell(text: string, rowsWith: RowsWith, unfinished?: ReadonlyMap<string, unknown>): string {
   let tried = 0;
   const cased = rowsWith('it') > 0 ? text.replace(LEADING_IT, 'IT') : text;
   return cased.normalize('NFKC').replace(WORD, (typed, at: number, whole: string) => {
@@ -48,7 +49,8 @@ export function respell(text: string, rowsWith: RowsWith): string {
     if (rows > MAX_ROWS_OF_A_SLIP || ++tried > MAX_WORDS_TRIED) return typed;
     const meant = likeliest(word, rowsWith, rows * MIN_TIMES_COMMONER);
     if (meant === undefined) return typed;
-    return rows > 0 ? `${typed} ${meant}` : meant;
+    if (rows > 0) return `${typed} ${meant}`;
+    return unfinished?.has(stem(word)) && !meant.startsWith(word) ? typed : meant;
   });
 }
 

@@ -27,8 +27,8 @@ export class VisibleWords {
   }
 
   /** The text with its misspelt words put right, where cards have the right ones. */
-  respell(text: string): string {
-    return respell(text, this.rowsWith);
+  respell(text: string, unfinished?: ReadonlyMap<string, unknown>): string {
+    return respell(text, this.rowsWith, unfinished);
   }
 
   /** As `WordStarts` has it. */

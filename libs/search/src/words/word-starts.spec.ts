@@ -41,6 +41,12 @@ describe('the start of a word', () => {
     expect(names(index, q).sort()).toEqual(expected);
   });
 
+  it('is not taken for a slip in a shorter word', () => {
+    const both = indexOf({ Poster: 'Writes a post.', Tuner: 'Tunes PostgreSQL.' });
+    expect(names(both, 'postg')).toEqual(['Tuner']);
+    expect(names(both, 'postk')).toEqual(['Poster']);
+  });
+
   it('counts for less than the whole word, however many words it begins, and is no good fit', () => {
     expect(found(index, 'pay')).toMatchObject([
       { name: 'Till', fit: 'good' },
