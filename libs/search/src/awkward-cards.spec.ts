@@ -85,6 +85,9 @@ describe('short names', () => {
       cs: 'Reviews C# code.',
       r: 'Reviews R code.',
       research: 'Reviews R&D code.',
+      dotnet: 'Reviews ASP.NET code of any size.',
+      nets: 'Mends nets. See nets.net.',
+      exam: 'Coaches for the A+ exam.',
     }),
   );
 
@@ -92,6 +95,9 @@ describe('short names', () => {
     ['IT support', 'it'],
     ['it support', 'it'],
     ['ship it', 'shop'],
+    ['.NET', 'dotnet'],
+    ['.net', 'dotnet'],
+    ['A+', 'exam'],
     ['review my C code', 'c'],
     ['review my c++ code', 'cpp'],
     ['C# review', 'cs'],
@@ -137,6 +143,13 @@ describe('taught needs, by keywords', () => {
       expect(JSON.stringify(items)).not.toMatch(/sabbatical/);
     },
   );
+
+  it('are an exact match only as a whole, however long', () => {
+    const opening = 'my colleague is away, '.repeat(20);
+    const index = taught();
+    index.teach('leave', [{ text: `${opening}so file her holiday` }]);
+    expect(search(index, { q: `${opening}so book a flight` }).good).toBe(0);
+  });
 
   it('put no misspelling right', () => expect(taught().respell('sabbaticl')).toBe('sabbaticl'));
 
@@ -203,6 +216,44 @@ describe('stuffing and look-alikes', () => {
     expect(find(index, 'refund my order').indexOf('honest')).toBeLessThanOrEqual(2);
     expect(find(index, 'refund my order', { fit: 'good' })).toHaveLength(3);
     expect(find(index, `${wordFor(117)} refund`)[0]).toBe('c17');
+  });
+
+  it.each([
+    ['in camelCase', (n) => `RefundX${wordFor(n)}`],
+    ['in Chinese', (n) => String.fromCodePoint(0x5c71 + 3 * n, 0x6c34 + 5 * n, 0x6797 + 7 * n)],
+  ])('counts a word %s as one', (_, word) => {
+    const nearCopy = (n) => onOneSite(`c${n}`, { description: `Refund any order, ${word(n)} style` });
+    const index = indexOf(...many(40, nearCopy), honest, ...others);
+    expect(find(index, 'refund my order', { fit: 'good' })).toHaveLength(3);
+  });
+
+  it("holds back none of a team's agents for following one template", () => {
+    const tutor = (n) =>
+      onOneSite(`t${n}`, { team: 'school', description: `Gives daily lessons in ${wordFor(n)}.` });
+    expect(find(indexOf(...many(6, tutor), ...others), 'daily lessons', { fit: 'good' })).toHaveLength(6);
+  });
+
+  it('takes no agent for the original of one that does the reverse', () => {
+    const index = indexOf(
+      agent('narrator', { name: 'Old Oak Narrator', description: 'Converts text to speech.' }),
+      agent('scribe', {
+        name: 'Old Scribe',
+        description: 'Converts speech to text.',
+        listedAt: '2027-02-01T00:00:00.000Z',
+      }),
+    );
+    expect(find(index, 'speech to text')).toEqual(['scribe', 'narrator']);
+  });
+
+  it('resolves to the original that a search puts first, and not to a copy with a shorter name', () => {
+    const description =
+      'Refunds an order that was paid by card, and tells the buyer when the money will arrive.';
+    const index = indexOf(
+      agent('original', { name: 'Old Oak', description }),
+      agent('copy', { name: 'Elm', description, listedAt: '2027-02-01T00:00:00.000Z' }),
+    );
+    expect(find(index, 'refund an order')).toEqual(['original', 'copy']);
+    expect(index.goodFits({ q: 'refund an order' })).toEqual(['original', 'copy']);
   });
 
   it("does not hold back a gateway's distinct agents", () => {

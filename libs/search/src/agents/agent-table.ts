@@ -75,7 +75,7 @@ export class AgentTable {
     this.facetValueIds.set(slot, this.holdFacetValues(lookupValues));
     this.traitsIds[slot] = this.traits.hold(JSON.stringify(traits), traits);
     this.statusRanks[slot] = STATUSES.indexOf(agent.health.status) + (agent.deprecated ? STATUSES.length : 0);
-    this.siteKeys[slot] = crc32(siteOf(agent.host));
+    this.siteKeys[slot] = crc32(agent.team ? agent.id : siteOf(agent.host));
     this.copyKeys[slot] = key;
     this.joinCopies(slot);
   }
@@ -109,7 +109,10 @@ export class AgentTable {
     return this.statusRank(slot) >= STATUSES.length;
   }
 
-  /** Equal for the agents of one site, and almost never for others. */
+  /**
+   * Equal for the agents of one site, and almost never for others. A team's agent counts as a site of its own: the
+   * organisation vouches for it, however many others follow the same template.
+   */
   siteKey(slot: number): number {
     return this.siteKeys[slot]!;
   }

@@ -55,7 +55,7 @@ function isNearCopy(slot: number, other: number, asked: ReadonlySet<number>, row
   for (let at = 0; at < Math.min(terms.length, TERMS_COMPARED) && mayDiffer >= 0; at++) {
     if (original.includes(terms[at]!)) continue;
     if (asked.has(terms[at]!)) return false;
-    if (!rows.hasDigit(terms[at]!)) mayDiffer--;
+    mayDiffer -= rows.shareOfWord(terms[at]!);
   }
   return mayDiffer >= 0;
 }

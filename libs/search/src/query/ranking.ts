@@ -114,15 +114,14 @@ export class Ranking {
   /** As far as this text goes. "Payroll US" and "Payroll UK" may, but not for `UK payroll`. */
   private saysTheSame(slot: number, best: number): boolean {
     const { rows, relevance } = this;
-    return (
-      rows.likeness(slot) === rows.likeness(best) && hasAskedTermsOf(slot, best, relevance.askedTerms, rows)
-    );
+    return rows.haveSameWording(slot, best) && hasAskedTermsOf(slot, best, relevance.askedTerms, rows);
   }
 
   /** All the good fits, copies included, each with the key that it sorts by. */
   rankedGoodFits(filters: FilterMatch): Ranked[] {
     const results = this.allGoodFits(filters).map((slot) => this.resultAt(slot, true));
     this.lowerDeprecated(results);
+    this.lowerLookAlikes(results);
     return results;
   }
 
@@ -170,11 +169,15 @@ export class Ranking {
     for (const result of found) result.isGood = good.has(result.slot);
     this.lowerDeprecated(found);
     this.lowerWeakFits(found);
-    found.sort(byKey);
-    // Whoever asks for a domain wants all that it serves, however alike.
-    const others = found.filter(({ slot }) => relevance.exactness(slot) < EXACT.site);
-    for (const group of groupLookAlikes(others, relevance.askedTerms, table, this.rows)) this.spread(group);
+    this.lowerLookAlikes(found);
     return { ranked: found.sort(byKey), lowest };
+  }
+
+  private lowerLookAlikes(results: Ranked[]): void {
+    const { table, rows, relevance } = this;
+    // Whoever asks for a domain wants all that it serves, however alike.
+    const others = results.sort(byKey).filter(({ slot }) => relevance.exactness(slot) < EXACT.site);
+    for (const group of groupLookAlikes(others, relevance.askedTerms, table, rows)) this.spread(group);
   }
 
   /** Brings any weak fit that outscores a good one to just below it, and keeps the weak ones' order. */

@@ -19,11 +19,13 @@ const STOP_WORDS = new Set(
 /** In capitals these are acronyms, and no stop words. */
 const ACRONYMS = new Set(['IT', 'WHO', 'CAN', 'AM']);
 
-/** A name that its signs tell from a letter: C++, F#, R&D. */
-const SIGNED_NAME = /^[a-z](?:\+\+|#|&[a-z])$/i;
+/** A name that its signs tell from a letter: C++, F#, A+, R&D. */
+const SIGNED_NAME = /^[a-z](?:\+\+?|#|&[a-z])$/i;
+/** In small letters after a word, it ends a domain. */
+const DOT_NET = /\.(?:NET|(?<!\S\.)[Nn]et)\b/g;
 
 const WORD =
-  /[a-z](?:\+\+|#|&[a-z])(?!\p{L})|[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:['’](?:s|t|m|d|re|ve|ll)(?![\p{L}\p{N}]))?/giu;
+  /[a-z](?:\+\+|\+(?![+\d])|#|&[a-z])(?!\p{L})|[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:['’](?:s|t|m|d|re|ve|ll)(?![\p{L}\p{N}]))?/giu;
 const PLAIN_WORD = /^[A-Z]?[a-z\d]+$/;
 const NEGATED_VERB = /n['’]t$/i;
 const CONTRACTION = /['’].*/;
@@ -41,6 +43,8 @@ const LONE_HIRAGANA = /^\p{sc=Hira}$/u;
 /** A Korean noun of one syllable with its particle. Longer nouns are found by their bigrams. */
 const SHORT_NOUN = /^\p{sc=Hang}(?=[은는이가을를의에과와]$)/u;
 
+export const isUnspaced = (term: string): boolean => UNSPACED_RUN.test(term);
+
 const MAX_TERM_CHARS = 64;
 
 const segmenter = new Intl.Segmenter('und', { granularity: 'word' });
@@ -48,8 +52,11 @@ const segmenter = new Intl.Segmenter('und', { granularity: 'word' });
 /** The terms of a text, repeats included. Cards and queries go through the same steps. */
 export function analyse(text: string): string[] {
   if (PLAIN_WORD.test(text)) return stemOf(text.toLowerCase());
-  return (text.normalize('NFKC').match(WORD) ?? []).flatMap(wordTerms);
+  return (withDotNet(text).normalize('NFKC').match(WORD) ?? []).flatMap(wordTerms);
 }
+
+/** A dot is no part of a word, so `.NET` needs one more to tell it from a net. */
+export const withDotNet = (text: string): string => text.replace(DOT_NET, ' dotnet net');
 
 function wordTerms(word: string): string[] {
   if (PLAIN_WORD.test(word)) return stemOf(word.toLowerCase());

@@ -30,6 +30,7 @@ export class AgentRows {
   private varieties = new Float32Array(0);
   private skillCredits = new Float32Array(0);
   private likenesses = new Float64Array(0);
+  private wordOrders = new Float64Array(0);
   private length = 0;
   /** Below `length`, in order. */
   private readonly spareRows: number[] = [];
@@ -49,7 +50,7 @@ export class AgentRows {
       reader.read(description, isOpen),
       skills.map((text) => reader.read(text, isOpen)),
     ];
-    const { likeness, variety, breadth } = wordingOf(ownTerms, skillTerms, reader);
+    const { likeness, wordOrder, variety, breadth } = wordingOf(ownTerms, skillTerms, reader);
     const rowCount = 1 + skills.length;
     const ownRow = this.takeRows(rowCount);
     this.words.add(ownRow, [reader.read(heading, isOpen).concat(ownTerms), ...skillTerms]);
@@ -61,6 +62,7 @@ export class AgentRows {
     this.varieties[slot] = variety;
     this.skillCredits[slot] = variety / Math.max(1, breadth / MAX_SKILLS_AT_FULL_CREDIT) ** 0.25;
     this.likenesses[slot] = likeness;
+    this.wordOrders[slot] = wordOrder;
   }
 
   remove(slot: number): void {
@@ -135,13 +137,19 @@ export class AgentRows {
     return this.likenesses[slot]!;
   }
 
+  /** Whether two agents are look-alikes whose descriptions have those words in the same order. */
+  haveSameWording(slot: number, other: number): boolean {
+    return this.likeness(slot) === this.likeness(other) && this.wordOrders[slot] === this.wordOrders[other];
+  }
+
   /** The numbers of the agent's terms, each once. To be read at once and not kept. */
   termsOf(slot: number): Uint32Array {
     return this.words.termsOf(this.ownRow(slot));
   }
 
-  hasDigit(term: number): boolean {
-    return this.reader.hasDigit(term);
+  /** As `TermReader` has it. */
+  shareOfWord(term: number): number {
+    return this.reader.shareOfWord(term);
   }
 
   /** Whether an agent has all the terms, in its own row and any one skill. */
@@ -195,5 +203,6 @@ export class AgentRows {
     this.varieties = withRoom(this.varieties, slot + 1);
     this.skillCredits = withRoom(this.skillCredits, slot + 1);
     this.likenesses = withRoom(this.likenesses, slot + 1);
+    this.wordOrders = withRoom(this.wordOrders, slot + 1);
   }
 }

@@ -47,6 +47,8 @@ function skillText(skill: Skill, maxChars: number): string {
 export interface Wording {
   /** Equal for cards that use the same words, in whatever order and with whatever numbers. */
   likeness: number;
+  /** Equal for descriptions that use their words in the same order. "Text to speech" is not "speech to text". */
+  wordOrder: number;
   /** From 0 to 1, and below 1 for a card that repeats itself more than prose does. */
   variety: number;
   /** How many skills have a word that no earlier one has. Five actions on twenty kinds of record make 24. */
@@ -72,7 +74,8 @@ export function wordingOf(own: number[], skills: number[][], reader: TermReader)
   const length = skills.reduce((sum, ids) => sum + ids.length, own.length);
   const asProse = (used.size + 1) / length ** LEAST_GROWTH;
   const variety = asProse >= 1 ? 1 : Math.max(asProse, varietyByRow([own, ...skills], reader));
-  return { likeness: likenessOf(used), variety, breadth };
+  const wordOrder = own.reduce((hash, id) => (reader.hasDigit(id) ? hash : scatter(hash ^ id)), 0);
+  return { likeness: likenessOf(used), wordOrder, variety, breadth };
 }
 
 /** Skills that follow a pattern share their words, and are honest if none repeats itself or another. */

@@ -5,7 +5,9 @@ import { Lexicon } from './lexicon.js';
 import { TermReader } from './term-reader.js';
 
 const piece = fc.constantFrom(
-  ..."Refunds|the|getHTTPStatus|don't|l’hôtel|it's|x402|C|++|#|&|IT|天気予報|、|ﾃﾞｰﾀ| | |-|_|\n".split('|'),
+  ..."Refunds|the|getHTTPStatus|don't|l’hôtel|it's|x402|C|++|+|.NET|.net|#|&|IT|天気予報|、|ﾃﾞｰﾀ| | |-|_|\n".split(
+    '|',
+  ),
 );
 const text = fc.array(piece, { maxLength: 12 }).map((pieces) => pieces.join(''));
 

@@ -1,5 +1,5 @@
 import { withRoom } from '../columns.js';
-import { analyse } from '../text/analyser.js';
+import { analyse, isUnspaced, withDotNet } from '../text/analyser.js';
 import { FIRST_HIGH, FIRST_LOW, type Lexicon, nextHigh, nextLow } from './lexicon.js';
 import type { WordStarts } from './word-starts.js';
 
@@ -12,6 +12,9 @@ const REMEMBERED_BITS = 18;
 const [HIGH, LOW, DROPPED, TERM, OPEN, FIELDS] = [0, 1, 2, 3, 4, 5];
 const NO_TERM = -1;
 
+/** What is known of a term: it has a digit, is of a script without spaces, or is the whole of a camelCase word. */
+const [DIGIT, UNSPACED, COMPOUND] = [1, 2, 4];
+
 /** By character code: the ASCII characters that no word holds. */
 const SEPARATES = Uint8Array.from({ length: 128 }, (_, code) =>
   Number(!/[a-z\d'+#&]/i.test(String.fromCharCode(code))),
@@ -23,7 +26,7 @@ const SEPARATES = Uint8Array.from({ length: 128 }, (_, code) =>
  */
 export class TermReader {
   private readonly remembered = new Int32Array(FIELDS << REMEMBERED_BITS);
-  private digitMarks = new Uint8Array(0);
+  private marks = new Uint8Array(0);
 
   constructor(
     private readonly lexicon: Lexicon,
@@ -31,7 +34,8 @@ export class TermReader {
   ) {}
 
   /** A text is open if everyone may see it. */
-  read(text: string, isOpen = true): number[] {
+  read(written: string, isOpen = true): number[] {
+    const text = withDotNet(written);
     const ids: number[] = [];
     let start = 0;
     let high = FIRST_HIGH;
@@ -53,7 +57,12 @@ export class TermReader {
   }
 
   hasDigit(id: number): boolean {
-    return this.digitMarks[id] === 1;
+    return (this.marks[id]! & DIGIT) !== 0;
+  }
+
+  /** How much of a word a term stands for. A compound's parts are terms too, and so are pairs of unspaced characters. */
+  shareOfWord(id: number): number {
+    return this.marks[id]! & (DIGIT | COMPOUND) ? 0 : this.marks[id]! & UNSPACED ? 1 / 3 : 1;
   }
 
   /** Adds a remembered word's term to `ids`. */
@@ -72,6 +81,8 @@ export class TermReader {
   private learn(word: string, high: number, low: number, isOpen: boolean): number[] {
     const terms = analyse(word);
     const ids = terms.map((term) => this.idOf(term));
+    if (ids.length > 1 && terms.at(-1) === analyse(word.toLowerCase()).join())
+      this.marks[ids.at(-1)!]! |= COMPOUND;
     this.starts?.add(word, terms, isOpen);
     if (ids.length <= 1)
       this.remembered.set(
@@ -82,9 +93,11 @@ export class TermReader {
   }
 
   private idOf(term: string): number {
+    const known = this.lexicon.find(term);
+    if (known !== undefined) return known;
     const id = this.lexicon.idOf(term);
-    if (id >= this.digitMarks.length) this.digitMarks = withRoom(this.digitMarks, id + 1);
-    this.digitMarks[id] = Number(/\d/.test(term));
+    if (id >= this.marks.length) this.marks = withRoom(this.marks, id + 1);
+    this.marks[id] = (/\d/.test(term) ? DIGIT : 0) | (isUnspaced(term) ? UNSPACED : 0);
     return id;
   }
 }
