@@ -54,6 +54,12 @@ async function carryOn(settings) {
   return { found, feedGoesOn: items.length === 1 && items[0].agentId === added.id };
 }
 
+it('keeps the last backup if another is tried while the registry is stopped', async () => {
+  const last = readFileSync(join(cwd, 'rollcall.dump'));
+  await expect(run('bash', ['-c', BACK_UP], under({}))).rejects.toThrow('No private Postgres is running');
+  expect(readFileSync(join(cwd, 'rollcall.dump')).equals(last)).toBe(true);
+});
+
 it('restores a backup of a running registry into a new data folder', async () => {
   const HOME = join(scratchFolder(), 'R&D+é');
   const folder = join(HOME, 'rollcall-restored');
