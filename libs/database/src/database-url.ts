@@ -19,6 +19,10 @@ const ATTEMPTS = new Map([
 /** The files that libpq reads from `~/.postgresql` unless it is told of others. */
 const USUAL_FILES = { sslrootcert: 'root.crt', sslcert: 'postgresql.crt', sslkey: 'postgresql.key' };
 
+/** The parameters that may stand beside `sslmode`. A slip in one must not turn the check of the certificate off. */
+const TLS_PARAMETER =
+  /^ssl(?:=(?:true|false|0)$|(?:mode|rootcert|cert|key|certmode|password|crl|crldir|sni|compression|negotiation|_(?:min|max)_protocol_version)=)/;
+
 const SEVERAL_HOSTS = /^\w+:\/\/(?:[^/?]*@)?[^@/?]*,[^@/?]*(?:[/?]|$)/;
 
 const NO_TLS = 'The server does not support SSL connections';
@@ -33,6 +37,7 @@ const ADVICE: [RegExp, string][] = [
     'Name the file of its authority with ?sslmode=verify-full&sslrootcert=FILE',
   ],
   [/no encryption|SSL required/, 'If it takes only TLS, add ?sslmode=require'],
+  [/client password must be/, 'It asks for a password: give one in the URL, in PGPASSWORD or in ~/.pgpass'],
 ];
 
 /** A URL with its parameters changed. `URL` cannot do this, since it refuses a user with no host. */
@@ -58,6 +63,12 @@ function attemptsFor(url: string, env: NodeJS.ProcessEnv): string[] {
     // pg would ignore it, and fill another database.
     if (parameters.has('dbname'))
       refuse('name the database in the path, as in postgres://host/rollcall, and not by dbname');
+    for (const [name, value] of parameters) {
+      if (/^ssl/i.test(name) && !TLS_PARAMETER.test(`${name}=${value}`))
+        refuse(
+          `its parameter ${name} is not understood. To check the certificate, write sslmode=verify-full`,
+        );
+    }
     for (const [name, file] of Object.entries(USUAL_FILES)) {
       const usual = join(homedir(), '.postgresql', file);
       const path = parameters.get(name) || env[`PG${name.toUpperCase()}`] || (existsSync(usual) && usual);
@@ -70,6 +81,8 @@ function attemptsFor(url: string, env: NodeJS.ProcessEnv): string[] {
     if (trustsSystem) parameters.delete('sslrootcert');
     if (mode === 'verify-ca' && !parameters.has('sslrootcert'))
       refuse('sslmode=verify-ca needs the file of an authority, as sslrootcert=FILE');
+    // libpq never uses TLS on a Unix socket.
+    if (parameters.get('host')?.startsWith('/')) mode = 'disable';
     parameters.set('uselibpqcompat', 'true');
   });
   const modes = ATTEMPTS.get(mode) ?? refuse(`sslmode must be one of ${[...ATTEMPTS.keys()].join(', ')}`);

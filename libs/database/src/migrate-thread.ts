@@ -35,7 +35,7 @@ try {
     migrationsDir: `${root}/prisma/migrations`,
     invocation: { cwd: root, configPath: undefined, dbGiven: true },
   });
-  if (!result.ok) throw new Error(`The database could not be migrated: ${result.failure.message}`);
+  if (!result.ok) throw new Error([result.failure.message, result.failure.why].filter(Boolean).join(': '));
 } finally {
   await control.close();
 }

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { resolve } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { Client } from 'pg';
+import { SettingsError } from '@app/base';
 import type { Settings } from '@app/config';
 import contract from '../../../prisma/contract.json' with { type: 'json' };
 import { LOCKS } from './database.js';
@@ -44,5 +45,8 @@ async function isCurrent(session: Client): Promise<boolean> {
 
 async function applyMigrations(databaseUrl: string): Promise<void> {
   const workerData: Migration = { databaseUrl, firstStatement: PUBLIC_FIRST, contract, root };
-  await once(new Worker(new URL('./migrate-thread.ts', import.meta.url), { workerData }), 'exit');
+  const thread = new Worker(new URL('./migrate-thread.ts', import.meta.url), { workerData });
+  await once(thread, 'exit').catch(({ message }: Error) => {
+    throw new SettingsError(`The database could not be migrated. ${message}`);
+  });
 }

@@ -32,6 +32,8 @@ const SESSION_SETTINGS = [
   PUBLIC_FIRST,
   // Postgres would otherwise keep the locks of a process whose machine has vanished for hours.
   "SET idle_in_transaction_session_timeout = '30s'",
+  // Leases and counters rely on each statement seeing what was committed before it.
+  "SET default_transaction_isolation = 'read committed'",
   // In a large registry, it would spend over 10 ms compiling statements that run in one.
   'SET jit = off',
 ].join('; ');
