@@ -32,6 +32,9 @@ export async function* readJsonItems(
   let bytesSinceItem = 0;
   const outline = new Outline(items ? items.split('.') : []);
   parser.onToken = (token) => {
+    // The parser's own paths cannot name a key with a dot in it, such as `@odata.count`.
+    const path = outline.pathOfScalar(token);
+    if (path && extraPaths.includes(path)) extras.set(path, token.value);
     outline.add(token);
     if (outline.depth > MAX_DEPTH)
       throw oversizedList(`Item ${count + 1} of the list is nested more than ${MAX_DEPTH} deep.`);
@@ -70,12 +73,17 @@ export async function* readJsonItems(
   }
 }
 
-/** Follows a document's tokens for what the parser does not tell: how deep it is, and whether an empty array is there. */
+interface Token {
+  token: TokenType;
+  value: unknown;
+}
+
+/** Follows a document's tokens for what the parser does not tell: how deep it is, where, and whether an empty array is there. */
 class Outline {
   hasArray = false;
   /** The key that each open object has come to. */
   private readonly keys: unknown[] = [];
-  private previous: unknown;
+  private previous?: Token;
 
   constructor(private readonly arrayPath: readonly string[]) {}
 
@@ -83,14 +91,23 @@ class Outline {
     return this.keys.length;
   }
 
-  add({ token, value }: { token: TokenType; value: unknown }): void {
+  /** The dotted path of the next token, if that is a text or a number outside every array. */
+  pathOfScalar({ token }: Token): string | undefined {
+    const isScalar = token === TokenType.STRING || token === TokenType.NUMBER;
+    if (!isScalar || this.previous?.token !== TokenType.COLON || this.keys.includes(undefined))
+      return undefined;
+    return this.keys.join('.');
+  }
+
+  add(next: Token): void {
     const { keys } = this;
+    const { token } = next;
     if (token === TokenType.LEFT_BRACKET && keys.length === this.arrayPath.length)
       this.hasArray ||= this.arrayPath.every((key, index) => key === keys[index]);
     if (token === TokenType.LEFT_BRACE || token === TokenType.LEFT_BRACKET) keys.push(undefined);
     else if (token === TokenType.RIGHT_BRACE || token === TokenType.RIGHT_BRACKET) keys.pop();
-    else if (token === TokenType.COLON) keys.splice(-1, 1, this.previous);
-    this.previous = value;
+    else if (token === TokenType.COLON) keys.splice(-1, 1, this.previous?.value);
+    this.previous = next;
   }
 }
 

@@ -52,10 +52,23 @@ it.each([
   ['https://example.com/terms#card', { 'https://example.com/terms#card': CARD }],
   ['card.url', { 'card.url': PARTNER, card: { url: CARD } }],
   ['links.0', { links: [CARD] }],
+  ['Adresse générale', { 'Adresse générale': CARD }],
 ])('finds the `urlField` %s in %j', async (urlField, item) => {
   const source = { kind: 'json', urlField, filter: { 'k8s.io/on': true } };
   const document = [{ ...item, 'k8s.io/on': true }, item];
   expect((await read(source, () => ({ document }))).targets).toEqual([CARD]);
+});
+
+it('pages by keys that have dots', async () => {
+  const paging = { by: 'token', parameter: 'after', field: '@odata.next', totalField: 'meta.@odata.count' };
+  const meta = { '@odata.count': 3 };
+  const result = await read({ kind: 'json', itemsField: 'value', paging }, (url) => ({
+    document:
+      url === TOP
+        ? { value: [CARD], '@odata.next': 'b', meta }
+        : { value: [{ url: PARTNER, '@odata.next': 'c' }], meta },
+  }));
+  expect(result).toMatchObject({ targets: [CARD, PARTNER], doubt: 'The pages end after 2 of 3 items.' });
 });
 
 it('says where credentials go when a source asks for them', async () => {

@@ -8,7 +8,7 @@ import { valueAt } from '../lists/json-list.js';
 import { readList } from '../lists/read-list.js';
 import { clusterOptions, DEFAULT_SELECTOR, OWN_CLUSTER_URL, withoutQuery } from './kubernetes/options.js';
 import { isClusterUnchanged, readCluster } from './kubernetes/read-cluster.js';
-import { fieldPath, itemPath, itemsOf, type Paged, pagingSchema, word } from './pages.js';
+import { fieldPath, itemsOf, type Paged, pagingSchema, word } from './pages.js';
 import { type SourceFetcher, SourceUnreadable } from './source-fetcher.js';
 
 export const MAX_MANIFESTS = 1000;
@@ -51,11 +51,11 @@ const kind = <Options extends z.ZodRawShape>(entry: SourceKind<Options>) => entr
 
 const scalar = z.union([word, z.number(), z.boolean()]);
 const recordOptions = {
-  urlField: itemPath
+  urlField: fieldPath
     .optional()
     .describe('For `json` and `jsonl`: where an item has its target. Default `url`.'),
   filter: z
-    .record(itemPath, z.union([scalar, z.array(scalar).min(1).max(100)]))
+    .record(fieldPath, z.union([scalar, z.array(scalar).min(1).max(100)]))
     .optional()
     .describe('For `json` and `jsonl`: each of these fields must have the value, or one of the values.'),
   paging: pagingSchema.optional().describe('For `json`, and by offset for `jsonl`.'),

@@ -10,13 +10,10 @@ export const word = z
   .string()
   .max(200)
   .regex(/^[^\p{Cc}\p{Cs}]*$/u, 'Expected text without control characters');
-const PATH = /^[\w@$:-]+(?:\.[\w@$:-]+)*$/;
-export const fieldPath = z.string().max(200).regex(PATH, 'Expected a field name, or names joined by dots');
-/** A path inside an item, whose keys may also have the dots and slashes of annotations and URLs. */
-export const itemPath = z
-  .string()
-  .max(200)
-  .regex(/^[\w@$:/#~-]+(?:\.[\w@$:/#~-]+)*$/, 'Expected a field name, or names joined by dots');
+export const fieldPath = word.regex(
+  /^[^.*[]+(?:\.[^.*[]+)*$/,
+  'Expected a field name, or names joined by dots, as in links.0.href',
+);
 
 export const pagingSchema = z.discriminatedUnion('by', [
   z.strictObject({
