@@ -64,6 +64,13 @@ describe('readSettings', () => {
     expect(readSettings(env).access).toBe('open');
   });
 
+  it.each(['redis://:50%off@cache', 'redis://:a/b@cache', 'redis://cache/rollcall'])(
+    'refuses REDIS_URL=%s',
+    (url) => {
+      expect(() => readSettings({ REDIS_URL: url })).toThrow(/REDIS_URL must be .*6379\/0.*percent-encoded/);
+    },
+  );
+
   it('names every bad variable and shows no value', () => {
     const read = () =>
       readSettings({

@@ -8,6 +8,11 @@ function limit(name: string, value: number, about: string, min = 0) {
   return { name, schema: wholeNumber(min).default(value), default: String(value), about };
 }
 
+function isRedisUrl(text: string): boolean {
+  const { protocol = '', pathname = '', password = '' } = parseUrl(text) ?? {};
+  return /^rediss?:$/.test(protocol) && /^(?:\/\d*)?$/.test(pathname) && !/%(?![\da-f]{2})/i.test(password);
+}
+
 function isDnsServer(text: string): boolean {
   const address = /^\[(?<v6>.+)\](:\d{1,5})?$|^(?<v4>[^:]+):\d{1,5}$/.exec(text)?.groups;
   return isIP(address?.v6 ?? address?.v4 ?? text) !== 0;
@@ -70,7 +75,13 @@ export const settingDefinitions = {
   },
   redisUrl: {
     name: 'REDIS_URL',
-    schema: url(/^rediss?:$/, 'redis://host:6379').optional(),
+    schema: z
+      .string()
+      .refine(
+        isRedisUrl,
+        'must be a URL such as redis://:password@host:6379/0, with any signs in the password percent-encoded',
+      )
+      .optional(),
     default: 'the queue lives in Postgres',
     about:
       'Redis for the queue, set to `noeviction`. `rediss://` turns on TLS. Cluster mode works if one address serves all slots.',
