@@ -1,4 +1,8 @@
-import { build } from './launcher/checkout.js';
+import { build, installIfStale } from './launcher/checkout.js';
 import { launch } from './launcher/launch.js';
 
-await launch(build);
+// `npm pack` and `npm link` run this in a clone where nothing may be installed yet.
+await launch(() => {
+  installIfStale();
+  build();
+});

@@ -8,8 +8,9 @@ import { Failure } from './failure.js';
  */
 export function npm(args, cwd) {
   const quiet = ['--ignore-scripts', '--no-audit', '--no-fund', '--no-update-notifier', '--loglevel=error'];
-  // `--prefix` overrides the one that an enclosing `npm run` leaves in the environment.
-  const { status, error } = spawnSync('npm', [...args, '--prefix', '.', ...quiet], {
+  // These override what an enclosing npm leaves in the environment.
+  const here = ['--prefix', '.', '--global=false', '--dry-run=false'];
+  const { status, error } = spawnSync('npm', [...args, ...here, ...quiet], {
     cwd,
     stdio: ['ignore', process.stderr, process.stderr],
     shell: process.platform === 'win32',
