@@ -152,6 +152,8 @@ describe('the terminal', () => {
 describe('exit codes', () => {
   it.concurrent.each([
     ['serch', {}, 2, /Did you mean search/],
+    ['keys delete x', {}, 2, /unknown command 'delete'.*revoke/],
+    ['keys add old --expires-at 2020-01-01', {}, 2, /in the future/],
     ['search --status alive', {}, 2, /status.*"live"/],
     ['agents --limit many', {}, 2, /whole number/],
     ['keys revoke ', {}, 2, /argument 'id'. It is empty/],

@@ -19,7 +19,7 @@ import {
   visibilitySchema,
 } from '@app/registry';
 import { type InputOf, operation } from './operation.js';
-import { agentId, byId, idPaging, pageOf, readPage, rendering } from './parameters.js';
+import { agentId, byId, idPaging, pageOf, readPage, rendering, time } from './parameters.js';
 
 export const MAX_ITEM_CHARS = 32_000;
 
@@ -83,13 +83,6 @@ export class GetCard extends operation({
 }
 
 const text = z.string().trim().min(1).max(2048).transform(storable);
-const time = z
-  .union(
-    [z.iso.datetime({ offset: true }), z.iso.date()],
-    'Expected an ISO 8601 date, or a time with its zone',
-  )
-  .transform((iso) => new Date(iso));
-
 @Injectable()
 export class ListAgents extends operation({
   summary: 'List agents in every status, in the order in which they were first listed',

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { actorSchema, type Caller, Keys, keySchema, newKeySchema, SCOPES } from '@app/access';
 import { list, teamName } from '@app/base';
 import { type InputOf, operation } from './operation.js';
-import { byId, label, listOf, readPage } from './parameters.js';
+import { byId, label, listOf, readPage, time } from './parameters.js';
 
 @Injectable()
 export class GetCaller extends operation({
@@ -34,10 +34,7 @@ export class CreateKey extends operation({
     team: teamName
       .optional()
       .describe('The team that it acts as a member of. With no scope but `read`, it changes nothing.'),
-    expiresAt: z.iso
-      .datetime({ offset: true })
-      .refine((time) => Date.parse(time) > Date.now(), 'Expected a time in the future')
-      .optional(),
+    expiresAt: time.refine((at) => at.getTime() > Date.now(), 'Expected a time in the future').optional(),
   }),
   example: { name: 'nightly import', scopes: ['imports'] },
   output: newKeySchema,
@@ -51,7 +48,7 @@ export class CreateKey extends operation({
       name,
       scopes: [...new Set(scopes)],
       team: team ?? null,
-      expiresAt: expiresAt === undefined ? null : new Date(expiresAt),
+      expiresAt: expiresAt ?? null,
     });
   }
 }

@@ -90,3 +90,11 @@ export async function readPage<Item extends { id: string }, Filter extends unkno
   const items = found.slice(0, limit);
   return { items, total, nextCursor: found.length > limit ? (items.at(-1)?.id ?? null) : null };
 }
+
+/** A date alone is its start in UTC. */
+export const time = z
+  .union(
+    [z.iso.datetime({ offset: true }), z.iso.date()],
+    'Expected an ISO 8601 date, or a time with its zone',
+  )
+  .transform((iso) => new Date(iso));

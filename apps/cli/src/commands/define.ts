@@ -71,6 +71,14 @@ export function command(
 export function group(name: string, summary: string, ...commands: Command[]): Command {
   const made = new Command(name).description(summary);
   for (const [index, member] of commands.entries()) made.addCommand(member, { isDefault: index === 0 });
+  made.hook('preSubcommand', ({ args: [first] }, chosen) => {
+    const isSlip =
+      first && !first.startsWith('-') && first !== chosen.name() && chosen.registeredArguments.length === 0;
+    if (isSlip)
+      made.error(
+        `error: unknown command '${first}'. Try ${commands.map((member) => member.name()).join(', ')}.`,
+      );
+  });
   return made.addHelpText(
     'after',
     `\n"rollcall ${name}" alone runs "${commands[0]?.name()}". Each command's --help has examples.`,

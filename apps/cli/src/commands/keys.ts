@@ -29,7 +29,7 @@ export const keysCommand = group(
     options: {
       '--scopes <list>': 'of read, submit, imports, webhooks, moderate and admin (default read,submit)',
       '--team <team>': 'the team that it acts as a member of',
-      '--expires-at <time>': 'such as 2030-01-01T00:00:00Z',
+      '--expires-at <time>': 'such as 2030-01-01 or 2030-01-01T09:00:00Z',
     },
     examples: ['keys add ci --scopes read,imports'],
     run: 'POST /v1/keys',
