@@ -27,6 +27,19 @@ it.each([
   ['settings.ROLLCALL_ACCESS=open', /is set by the chart/],
 ])('refuses %s, and names the value', (value, message) => expect(render(value)).rejects.toThrow(message));
 
+it('adds labels to the pods, but keeps those that select them, and annotates the Service', async () => {
+  const objects = await render(
+    'podLabels.app\\.kubernetes\\.io/name=mine',
+    'podLabels.tier=gold',
+    'service.annotations.scope=inside',
+  );
+  expect(podsOf(objects)[0].metadata.labels).toMatchObject({
+    'app.kubernetes.io/name': 'rollcall',
+    tier: 'gold',
+  });
+  expect(objects.find(({ kind }) => kind === 'Service').metadata.annotations).toEqual({ scope: 'inside' });
+});
+
 it('takes an unquoted off in a values file', async () => {
   const file = scratchFile('settings:\n  ROLLCALL_EMBEDDING_MODEL: off\n');
   const { stdout } = await run('helm', ['template', 'rollcall', CHART, '--values', file]);

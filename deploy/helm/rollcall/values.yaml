@@ -66,6 +66,7 @@ worker:
 service:
   type: ClusterIP
   port: 80
+  annotations: {}
 
 # Behind an ingress, put its pods' range in the setting ROLLCALL_TRUSTED_PROXIES, or all callers count as one.
 ingress:

@@ -18,9 +18,8 @@ spec:
       app.kubernetes.io/component: {{ $role }}
   template:
     metadata:
-      labels: {{- include "rollcall.labels" . | nindent 8 }}
-        app.kubernetes.io/component: {{ $role }}
-        {{- with .Values.podLabels }}{{ toYaml . | nindent 8 }}{{ end }}
+      {{- $labels := set (include "rollcall.labels" . | fromYaml) "app.kubernetes.io/component" $role }}
+      labels: {{- merge $labels (.Values.podLabels | default dict) | toYaml | nindent 8 }}
       annotations:
         # The policy is read at start, so a change must replace the pods.
         checksum/policy: {{ toJson .Values.policy | sha256sum | quote }}
