@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { say } from './failure.js';
 import { npm } from './npm.js';
 
-function cacheFolder() {
+export function cacheFolder() {
   const { ROLLCALL_CACHE_DIR, XDG_CACHE_HOME } = process.env;
   if (ROLLCALL_CACHE_DIR) return resolve(ROLLCALL_CACHE_DIR);
   // Postgres refuses to run as root, and the account that runs it instead cannot enter root's home.

@@ -4,6 +4,7 @@ import { afterAll, afterEach, describe, expect, it } from '@jest/globals';
 import { startAgent } from '../support/agent.js';
 import { createDatabase, query } from '../support/database.js';
 import { startSite, stopSites } from '../support/site.js';
+import { hubRoute, toyModel } from '../support/toy-model.js';
 import { cleanUp, machineEnv, ROOT, run, scratchFolder, start, stopAll, until } from './support/processes.js';
 import { search, submit } from './support/rest.js';
 
@@ -159,5 +160,16 @@ describe('rollcall demo', () => {
     expect(await search(url, 'refund')).toEqual(['Returns Desk', 'Ledger Clerk']);
     expect(await demo.interrupt()).toBe(0);
     expect(readdirSync(TMPDIR).filter((name) => name.startsWith('rollcall'))).toEqual([]);
+  });
+
+  it('keeps its model for the next run', async () => {
+    const hub = await startSite({ '*': hubRoute(toyModel([['refund']])) });
+    const ROLLCALL_CACHE_DIR = scratchFolder();
+    const env = { ROLLCALL_CACHE_DIR, ROLLCALL_EMBEDDING_MODEL: 'acme/toy', HF_ENDPOINT: hub.origin };
+    const demo = rollcall(['demo', '--port', '0'], env);
+    await addressOf(demo);
+    await demo.printed(/acme\/toy is ready/);
+    await demo.interrupt();
+    expect(readdirSync(join(ROLLCALL_CACHE_DIR, 'demo-models'))).toContain('acme--toy');
   });
 });

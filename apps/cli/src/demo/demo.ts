@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdir, mkdtemp, rm, symlink } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { cacheFolder } from '#launcher/download.js';
 import type { Submission } from '@app/intake';
 import { RestClient } from '../client/rest-client.js';
 import { configure } from '../configuration.js';
@@ -32,6 +33,13 @@ Ctrl-C stops the demo and deletes its data.
 `);
 }
 
+/** The models outlive the demo's data, so that only the first run downloads them. */
+async function linkModels(dataDir: string): Promise<void> {
+  const models = join(cacheFolder(), 'demo-models');
+  await mkdir(models, { recursive: true });
+  await symlink(models, join(dataDir, 'models'));
+}
+
 export async function runDemo({ port }: { port?: string }): Promise<void> {
   const signal = stopSignal();
   const token = randomUUID();
@@ -40,6 +48,7 @@ export async function runDemo({ port }: { port?: string }): Promise<void> {
   const dataDir = await mkdtemp(join(tmpdir(), 'rollcall-demo-'));
   try {
     const configuration = configure({ local: true, port, dataDir }, env);
+    if (configuration.settings.embeddingModels.length > 0) await linkModels(dataDir);
     await runRegistry(configuration, { signal, onReady: (url) => listSamples(url, token) });
   } finally {
     await rm(dataDir, { recursive: true, force: true });
