@@ -41,10 +41,11 @@ export class TaughtIndex {
   ): TaughtMatch {
     const words = scores.use(new WordMatch(text, new VisibleWords(this.rows, agents)));
     const has = (slot: number) => this.slots.has(slot);
+    const needCount = (slot: number) => this.rows.skillCount(slot);
     const scale = words.knownShare * (meaning ? 1 : TUNING.taughtWordsScale);
-    if (meaning?.length !== this.dimensions) return { relevance: words, scale, has };
+    if (meaning?.length !== this.dimensions) return { relevance: words, scale, has, needCount };
     const relevance = new HybridRelevance(words, new MeaningMatch(meaning, this.vectors, this.rows));
-    return { relevance, scale: 1, has };
+    return { relevance, scale: 1, has, needCount };
   }
 
   set(slot: number, needs: TaughtNeed[]): void {

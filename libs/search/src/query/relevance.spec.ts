@@ -160,7 +160,7 @@ describe('taught needs', () => {
   });
 
   it('cost an agent little for a need that is unlike them', () => {
-    list('other', [0.55]);
+    list('other', [0.66]);
     list('taught', [0.7]);
     teach('taught', 0);
     expect(search('pottery').items).toMatchObject([{ id: 'taught', fit: 'good' }, { id: 'other' }]);

@@ -10,6 +10,7 @@ export interface TaughtMatch {
   scale: number;
   /** Whether the agent was taught any need. Only then may `relevance` be asked about it. */
   has(slot: number): boolean;
+  needCount(slot: number): number;
 }
 
 /**
@@ -41,7 +42,8 @@ export class TaughtRelevance implements Relevance {
     if (taught.relevance.exactness(slot) > 0) return byCard + EXACT.taught;
     if (cards.exactness(slot) > 0) return byCard;
     const byNeeds = taught.scale * taught.relevance.of(slot);
-    const moved = byCard + Math.max(TUNING.taughtShare * (byNeeds - byCard), -TUNING.taughtLoss);
+    const mostLoss = Math.min(TUNING.lossPerTaughtNeed * taught.needCount(slot), TUNING.taughtLoss);
+    const moved = byCard + Math.max(TUNING.taughtShare * (byNeeds - byCard), -mostLoss);
     return byCard > 0 || moved >= TUNING.floor ? moved : 0;
   }
 

@@ -25,8 +25,9 @@ export const TUNING = {
   leastCredit: 0.6,
 
   /** How far an agent's relevance moves towards that of the needs that it was taught. */
-  taughtShare: 0.48,
-  /** The most that it loses by that, so that an agent is still found for what it was not taught. */
+  taughtShare: 0.36,
+  /** The most that it loses by that, for each need and in all. A need or two say little of what else it is for. */
+  lossPerTaughtNeed: 0.02,
   taughtLoss: 0.1,
   /** In keyword mode, what their words count for beside a card's. Words that no need has count against them. */
   taughtWordsScale: 3,
