@@ -76,7 +76,7 @@ export class UnmetNeeds implements OnModuleInit, OnModuleDestroy {
   note(query: SearchQuery): void {
     if (this.keepDays === 0 || !query.q || !asksWholeRegistry(query)) return;
     const text = storable(withoutFrame(query.q).slice(0, MAX_NEED_CHARS));
-    const key = needKey(text);
+    const key = needKey(storable(query.q));
     const earlier = this.waiting.get(key);
     if (!earlier && this.waiting.size >= MAX_WAITING) return;
     this.waiting.set(key, { text, count: (earlier?.count ?? 0) + 1, lastAt: new Date().toISOString() });

@@ -46,6 +46,9 @@ it.each([
   ['Reads meters. It does not:\n1. repair boilers\n2. fit pipes', 'Reads meters'],
   ['Reads meters. It cannot:\n\n- repair boilers', 'Reads meters'],
   ['Reads meters. Not for payments, sales tax or payroll.', 'Reads meters'],
+  ['Reads meters. Does not cover payroll, benefits administration and taxes.', 'Reads meters'],
+  ['Plan A does not include refunds.', 'Plan'],
+  ['This is not a toy: it executes trades.', 'Executes trades'],
   ['No fees, no signup, converts photos to JPEG.', 'Converts photos to JPEG'],
   ['Does not store your files and can compress archives.', 'Compress archives'],
   [
@@ -75,7 +78,10 @@ it.each([
   'For people unable to walk: rents wheelchairs.',
   'Screens numbers against the do not call registry.',
   'Checks whether a domain is not available.',
-  'You will never miss a deadline.',
+  'Your team will never miss a deadline.',
+  'Alerts you whenever a site is not available.',
+  'Flags users not authorized to access records.',
+  'Books hotels, breakfast is not included.',
   'It is not just a translator.',
   'No code needed, builds a website in minutes.',
 ])('leaves %j as it is', (text) => expect(withoutDisclaimers(text)).toBe(text));

@@ -9,10 +9,11 @@ const SOFT_BREAK = /(?<=[^\n]{60}[a-z,])\r?\n[ \t]*(?=[a-z])|\r?\n[ \t]*(?=(?:or
 const DENIED_ITEMS =
   /(?<=(?:not|n['’]t|unsupported|of scope)(?: (?!and )\w+){0,3}:)[ \t]*(?:\r?\n)?(?:\r?\n[ \t]*(?:[-*•]|\d+[.)]) .*)+/gi;
 
-/** A verb with its object, as in "and prints labels", and not a plural, as in "and refunds of fees" or "…, sales tax or". */
+/** A verb with its object, as in "and prints labels", and not a plural, as in "and refunds of fees" or "not for fees, sales tax". */
 const NEXT_VERB =
-  /(?: and|,(?![^.;\n]{0,100} or )) \w+[^s\W]s (?!(?:of|or|and|for|to|in|on|from|at|by|with|yet|itself|\w+ly|are|not|cannot)\b)\w/;
-const TURN = /[(—–]|\s-\s|, (?:it|let|we) | and (?:can|will) |\b(?:but|however|instead)\b|(?<!not )\bonly\b/;
+  /(?: and|,(?<!n[o'’]t [^.;\n]{0,200})(?![^.;\n]{0,100} or )) \w+[^s\W]s (?!(?:of|or|and|for|to|in|on|from|at|by|with|yet|itself|\w+ly|are|not|cannot)\b)\w/;
+const TURN =
+  /[(—–]|\s-\s|[,:] (?:it|let|we) | and (?:can|will) |\b(?:but|however|instead)\b|(?<!not )\bonly\b/;
 /** After each sentence or item of a list, and before each turn within one. */
 const CLAUSE_BREAK = new RegExp(
   String.raw`(?<=(?<!e\.g|i\.e)[.!?]\s|[;\n)])|(?=${TURN.source}|${NEXT_VERB.source})`,
@@ -21,13 +22,13 @@ const CLAUSE_BREAK = new RegExp(
 
 const NEGATIONS = [
   // "The do not call registry" is a name.
-  /(?<!\b(?:the|a) )(?:do|does|will|can|must|should)\s?not|(?:do|does|wo|ca)n['’]t/,
-  /(?:not|(?:is|are)n['’]t) (?:(?:able|allowed|permitted|authori[sz]ed) to|capable of)/,
+  /(?:(?<!\b(?:the|a) )do|does|will|can|must|should)\s?not|(?:do|does|wo|ca)n['’]t/,
+  /not able to|(?:is|are)n['’]t (?:(?:able|allowed|permitted|authori[sz]ed) to|capable of)/,
   /not (?:for|intended|meant|designed|responsible|used)|(?:is not|isn['’]t) an?/,
-  // "People unable to walk" are its users.
-  /(?<=(?:^|\W\s|\b(?:is|are|am|and|but|currently)\s)\s?)unable to/,
+  // Only of the agent itself, and not of "people unable to walk" or "customers will never wait".
+  /(?<=(?:^|\W\s|\b(?:it|agent|i|we|is|are|am|and|but|currently)\s)\s?)(?:(?:unable|not (?:allowed|permitted|authori[sz]ed)) to|not capable of|(?:will|can) (?:never|no longer))/,
   // "Never miss a deadline" is a promise, and "never issues" is not.
-  /(?:never|no longer)(?= \w+[^s\W]s\b)|(?:will|can|we|i) (?:never|no longer)/,
+  /(?:never|no longer)(?= \w+[^s\W]s\b)|(?:we|i) (?:never|no longer)/,
   /no support for|except|excluding|(?:out of scope|unsupported):/,
 ];
 /** What follows this is what the agent does not do. */
@@ -42,11 +43,11 @@ const NAMED = /^Do Not (?!Use)[A-Z]/;
 
 /** The whole clause is denied: "Refunds are not supported", "Refunds cannot be issued". */
 const DENIED_SUBJECT =
-  /\b(?:is|are)(?:(?: not|n['’]t| no longer) (?:supported|handled|offered|provided|covered|available|included|possible)| unsupported| out of scope)\b|(?<=^\W*(?:\w+ ){1,2})(?<!and )(?:can(?:not|['’]t) be\b|not supported\W*$)/i;
+  /\b(?:is|are)(?:(?: not|n['’]t| no longer) (?:supported|handled|offered|provided|covered|available|possible)| unsupported| out of scope)\b|(?<=^\W*(?:\w+ ){1,2})(?<!and )(?:can(?:not|['’]t) be\b|not supported\W*$)/i;
 
 /** The denial is then about something else: "finds invoices that do not match", "for when you cannot log in". */
 const OTHER_SUBJECT =
-  /\b(?:that|which|who|whose|when|if|whether|why|where|what|so)\b[^,]*$|\b(?:you|they) (?:\w+ )?$/i;
+  /\b(?:that|which|who|whose|when(?:ever)?|if|whether|until|unless|in case|why|where|what|so)\b[^,]*$|\b(?:you|they) (?:\w+ )?$/i;
 
 /** The agent's way to speak of itself, which looks like another subject: "An order tracker that", "Note that". */
 const OWN_SUBJECT =

@@ -24,6 +24,8 @@ it.each([
   ['who can refund an order', 'refund an order'],
   ['agent for time off', 'time off'],
   ['I need a payroll agent', 'payroll'],
+  ['find a payroll agent!', 'payroll'],
+  ['an agent for support tickets', 'support tickets'],
   ['refund an order. Which agent can do this?', 'refund an order'],
   ['Please, can you help me reset a password', 'reset a password'],
   ['Finde einen Agenten, der Rechnungen erstellt', 'Rechnungen erstellt'],
@@ -58,7 +60,8 @@ it.each([
 it.each([
   'find an agent',
   'book a viewing with an estate agent who can speak French',
-  'list all services',
+  'get all services that are down',
+  'remote service for car diagnostics',
   'translate "yes" and "no"',
   'say thank you',
   'parse a user agent',

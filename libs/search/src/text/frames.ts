@@ -8,7 +8,7 @@ const ASKING = anyOf(`
   looking searching search look for find get show give list recommend suggest help me us which what who['’]s what['’]s
   where how_(?:do|can)_i_find tell_me locate j['’]ai besoin d['’]un
   (?:the|my|our)_user_(?:needs|wants) discover (?:connect|route|direct)_me_(?:to|with) put_me_in_touch_with (?:the|this)_registry
-  a an the any another some all one_of your best good right suitable working live available remote ai a2a a2a-compatible
+  a an the any another some all(?=_agents) one_of your best good right suitable working available ai a2a a2a-compatible
   bitte ich wir brauchen? suchen? finden? zeige? mir uns gibt es nach welche[rns]? eine?[nm]? den ki
   por favor necesito quiero busc[oa] buscar encuentra encuéntrame búscame hay existe qu[eé] cuál una? algún el
   je cherche trouve moi quel`);
@@ -20,7 +20,7 @@ const AT_HAND = anyOf(`available here out_there in_(?:the|this|your)_registry`);
 const ABLE = anyOf(
   `can could will would should (?:is|are)_(?:able_to|capable_of) knows?_how_to kann pueda?n? puede peut`,
 );
-const HELPS = `(?:helps?(?:\\s+(?:me|us))?(?:\\s+(?:with|to))?|handles?|supports?|speciali[sz](?:es?|ing)\\s+in|lets\\s+(?:me|us)|me\\s+ayude\\s+(?:a|con))`;
+const HELPS = `(?:helps?(?:\\s+(?:me|us))?(?:\\s+(?:with|to))?|handles?|supports|speciali[sz](?:es?|ing)\\s+in|lets\\s+(?:me|us)|me\\s+ayude\\s+(?:a|con))`;
 const LINK = anyOf(`that which who to for able_to capable_of der f[üu]r zu[mr] que para qui pour`);
 const THIS = anyOf(`this that it the_following das dies esto`);
 
@@ -32,12 +32,12 @@ const OPENING_WITH_ARTICLE = `${OPENING}(?<=\\s(?:an?|the)\\s)(?!user\\s)`;
 
 /** Each is cut out in turn. */
 const FRAMES = [
-  `(?:[,.?!]\\s*(?:thanks|thank\\s+you)|,?\\s+please|\\s+for\\s+me)+[.?!]?$`,
+  `(?<!\\s)(?:[,.?!]\\s*(?:thanks|thank\\s+you)|,?\\s+please|\\s+for\\s+me){1,3}[.?!]?$`,
   `${OPENING}${AGENT}\\s+(?:with|does|[-–—]|(?:should|can|do)\\s+(?:i|we)\\s+use\\s+(?:for|to))\\s`,
   `${OPENING}${HELPER}(?:(?:${WHO_CAN})?${COLON}|${WHO_CAN}|\\s+${HELPS}\\s)`,
   `^(?:(?:which|what)\\s+agent|(?:can|could|does)\\s+(?:an(?:y)?\\s+agent|someone|anyone))\\s(?:${HELPS}\\s)?`,
   `^${AGENT}${WHO_CAN}(?:${COLON})?`,
-  `${OPENING_WITH_ARTICLE}(?=.+\\sagent[.?]?$)|\\sagent[.?]?$(?<=${OPENING_WITH_ARTICLE}.+\\sagent[.?]?)`,
+  `${OPENING_WITH_ARTICLE}(?=.+\\sagent[.?!]?$)|\\sagent[.?!]?$(?<=${OPENING_WITH_ARTICLE}.+\\sagent[.?!]?)`,
   `^who(?:\\s+${ABLE}(?:\\s+${HELPS})?|\\s+${HELPS})(?:${COLON}|\\s)`,
   `[,.?:;–—-]\\s(?:${ASKING}\\s+){1,6}${HELPER}${WHO_CAN}(?:\\s+do)?(?:\\s+${THIS})?[.?]?$`,
   `^(?:please,?\\s+|(?:can|could)\\s+you\\s+|help\\s+me\\s+(?:to\\s+)?|i\\s+need\\s+help\\s+(?:with|to)\\s+|(?:(?:i|we)(?:\\s+(?:want|need|would\\s+like)|['’]d\\s+like)|the\\s+user\\s+(?:wants|needs))\\s+to\\s+){1,3}`,
