@@ -218,10 +218,8 @@ describe('stuffing and look-alikes', () => {
     expect(find(index, `${wordFor(117)} refund`)[0]).toBe('c17');
   });
 
-  it.each([
-    ['in camelCase', (n) => `RefundX${wordFor(n)}`],
-    ['in Chinese', (n) => String.fromCodePoint(0x5c71 + 3 * n, 0x6c34 + 5 * n, 0x6797 + 7 * n)],
-  ])('counts a word %s as one', (_, word) => {
+  it('counts a Chinese word as one', () => {
+    const word = (n) => String.fromCodePoint(0x5c71 + 3 * n, 0x6c34 + 5 * n, 0x6797 + 7 * n);
     const nearCopy = (n) => onOneSite(`c${n}`, { description: `Refund any order, ${word(n)} style` });
     const index = indexOf(...many(40, nearCopy), honest, ...others);
     expect(find(index, 'refund my order', { fit: 'good' })).toHaveLength(3);

@@ -12,8 +12,8 @@ const REMEMBERED_BITS = 18;
 const [HIGH, LOW, DROPPED, TERM, OPEN, FIELDS] = [0, 1, 2, 3, 4, 5];
 const NO_TERM = -1;
 
-/** What is known of a term: it has a digit, is of a script without spaces, or is the whole of a camelCase word. */
-const [DIGIT, UNSPACED, COMPOUND] = [1, 2, 4];
+/** What is known of a term: it has a digit, or is of a script without spaces. */
+const [DIGIT, UNSPACED] = [1, 2];
 
 /** By character code: the ASCII characters that no word holds. */
 const SEPARATES = Uint8Array.from({ length: 128 }, (_, code) =>
@@ -57,12 +57,12 @@ export class TermReader {
   }
 
   hasDigit(id: number): boolean {
-    return (this.marks[id]! & DIGIT) !== 0;
+    return this.marks[id] === DIGIT;
   }
 
-  /** How much of a word a term stands for. A compound's parts are terms too, and so are pairs of unspaced characters. */
+  /** How much of a word a term stands for. A word without spaces gives about three, with its pairs of characters. */
   shareOfWord(id: number): number {
-    return this.marks[id]! & (DIGIT | COMPOUND) ? 0 : this.marks[id]! & UNSPACED ? 1 / 3 : 1;
+    return this.hasDigit(id) ? 0 : this.marks[id] === UNSPACED ? 1 / 3 : 1;
   }
 
   /** Adds a remembered word's term to `ids`. */
@@ -81,8 +81,6 @@ export class TermReader {
   private learn(word: string, high: number, low: number, isOpen: boolean): number[] {
     const terms = analyse(word);
     const ids = terms.map((term) => this.idOf(term));
-    if (ids.length > 1 && terms.at(-1) === analyse(word.toLowerCase()).join())
-      this.marks[ids.at(-1)!]! |= COMPOUND;
     this.starts?.add(word, terms, isOpen);
     if (ids.length <= 1)
       this.remembered.set(
@@ -93,11 +91,9 @@ export class TermReader {
   }
 
   private idOf(term: string): number {
-    const known = this.lexicon.find(term);
-    if (known !== undefined) return known;
     const id = this.lexicon.idOf(term);
     if (id >= this.marks.length) this.marks = withRoom(this.marks, id + 1);
-    this.marks[id] = (/\d/.test(term) ? DIGIT : 0) | (isUnspaced(term) ? UNSPACED : 0);
+    this.marks[id] = /\d/.test(term) ? DIGIT : isUnspaced(term) ? UNSPACED : 0;
     return id;
   }
 }
