@@ -25,9 +25,9 @@ export const TUNING = {
   leastCredit: 0.6,
 
   /** How far an agent's relevance moves towards that of the needs that it was taught. */
-  taughtShare: 0.36,
+  taughtShare: 0.42,
   /** The most that it loses by that, for each need and in all. A need or two say little of what else it is for. */
-  lossPerTaughtNeed: 0.02,
+  lossPerTaughtNeed: 0.033,
   taughtLoss: 0.1,
   /** In keyword mode, what their words count for beside a card's. Words that no need has count against them. */
   taughtWordsScale: 3,
