@@ -15,11 +15,13 @@ import {
   recall,
 } from './relevance/measures.js';
 import { cardUrlOf, figure, heading, startProduct, startWeb } from './support/index.js';
+import { randomFrom } from './support/synthetic-cards.js';
 
 const models = process.argv.length > 2 ? process.argv.slice(2) : [DEFAULT_MODEL, ENGLISH_MODEL];
 
 const KEYWORDS = 'keywords alone';
 const NEEDS_TAUGHT = 3;
+const DRAWS = 5;
 const MAX_NEED_CHARS = 500;
 
 const isAnswerable = ({ relevant }) => relevant.length > 0;
@@ -41,9 +43,8 @@ function showFit(label, answers, [atLeast, leastRight, atMost] = []) {
   figure(`${label}unanswerable, with a good first result`, percentGood(unanswerable), { unit: '%', atMost });
 }
 
-/** Every other agent is taught its first few requests, and the rest are asked again. */
-async function showTeaching(answers, { cards, ask, teach }, [atLeast, leastForOthers] = []) {
-  const labels = cards.map(({ label }) => label).filter((_, position) => position % 2 === 0);
+/** Teaches these agents their first few requests, and asks the rest again. Gives the change for them and for the others. */
+async function gainsFromTeaching(labels, answers, { ask, teach }) {
   const lessons = labels.flatMap((label) =>
     answers.filter(({ relevant }) => relevant[0] === label).slice(0, NEEDS_TAUGHT),
   );
@@ -52,10 +53,37 @@ async function showTeaching(answers, { cards, ask, teach }, [atLeast, leastForOt
   const { true: taught, false: others } = Object.groupBy(rest, ({ relevant }) =>
     labels.includes(relevant[0]),
   );
-  figure('half are taught: change in their nDCG@5', ndcg(await ask(taught)) - ndcg(taught), { atLeast });
-  figure("half are taught: change in the others'", ndcg(await ask(others)) - ndcg(others), {
-    atLeast: leastForOthers,
-  });
+  return [ndcg(await ask(taught)) - ndcg(taught), ndcg(await ask(others)) - ndcg(others)];
+}
+
+/** One choice of agents and needs is good to about ±0.01, so random ones follow the fixed one. */
+async function showTeaching(answers, run, [atLeast, leastForOthers] = []) {
+  const show = (label, [own, others]) => {
+    figure(`${label}: change in their nDCG@5`, own, { atLeast });
+    figure(`${label}: change in the others'`, others, { atLeast: leastForOthers });
+  };
+  const labels = run.cards.map(({ label }) => label);
+  show(
+    'every other is taught',
+    await gainsFromTeaching(
+      labels.filter((_, position) => position % 2 === 0),
+      answers,
+      run,
+    ),
+  );
+
+  const random = randomFrom(2027);
+  const shuffled = (items) =>
+    items
+      .map((item) => [random(), item])
+      .sort(([a], [b]) => a - b)
+      .map(([, item]) => item);
+  let means = [0, 0];
+  for (let draw = 0; draw < DRAWS; draw++) {
+    const gains = await gainsFromTeaching(shuffled(labels).slice(labels.length / 2), shuffled(answers), run);
+    means = means.map((mean, at) => mean + gains[at] / DRAWS);
+  }
+  show(`${DRAWS} random halves`, means);
 }
 
 /** `target` gives its argument for the default setting, and otherwise nothing. */
