@@ -1,8 +1,10 @@
 /** Most texts have none of these, and are passed at once. */
-const NEGATION = /n[o'’]t(?![a-z])|\b(?:no|never|unable|unsupported|except|excluding|scope)\b/i;
+const NEGATION = /n[o'’]t(?![a-z])|\b(?:no|neither|never|unable|unsupported|except|excluding|scope)\b/i;
 
 /** Markdown, as in "does **not** refund". */
 const EMPHASIS = /(?<!\w)(\*\*?|__?)(\w[^*_\n]{0,40})\1(?!\w)/g;
+/** These would end the clause: "does not (yet) refund", "does not, however, refund". */
+const ASIDE = /(?<=not|n['’]t)(?: \(\w+\)|, however,)/gi;
 /** A line break within a sentence, as in a wrapped docstring. */
 const SOFT_BREAK = /(?<=[^\n]{60}[a-z,])\r?\n[ \t]*(?=[a-z])|\r?\n[ \t]*(?=(?:or|nor) )/g;
 /** The bullets under a line such as "It does not handle:". */
@@ -29,12 +31,12 @@ const NEGATIONS = [
   /(?<=(?:^|\W\s|\b(?:it|agent|i|we|is|are|am|and|but|currently)\s)\s?)(?:(?:unable|not (?:allowed|permitted|authori[sz]ed)) to|not capable of|(?:will|can) (?:never|no longer))/,
   // "Never miss a deadline" is a promise, and "never issues" is not.
   /(?:never|no longer)(?= \w+[^s\W]s\b)|(?:we|i) (?:never|no longer)/,
-  /no support for|except|excluding|(?:out of scope|unsupported):/,
+  /neither|no support for|except|excluding|(?:out of scope|unsupported):/,
 ];
 /** What follows this is what the agent does not do. */
 const DENIAL = new RegExp(
   String.raw`\b(?:${NEGATIONS.map(({ source }) => source).join('|')})(?![\w'’]| just| only| need| require| profit)|` +
-    String.raw`(?:^\W*|, )not? (?!more|need|matter|just|only|code (?:platform|tool|app|builder)|for profit|.* (?:needed|required))`,
+    String.raw`(?:^\W*|[,:] )not? (?!more|need|matter|just|only|code (?:platform|tool|app|builder)|for profit|.* (?:needed|required))`,
   'i',
 );
 
@@ -43,7 +45,7 @@ const NAMED = /^Do Not (?!Use)[A-Z]/;
 
 /** The whole clause is denied: "Refunds are not supported", "Refunds cannot be issued". */
 const DENIED_SUBJECT =
-  /\b(?:is|are)(?:(?: not|n['’]t| no longer) (?:supported|handled|offered|provided|covered|available|possible)| unsupported| out of scope)\b|(?<=^\W*(?:\w+ ){1,2})(?<!and )(?:can(?:not|['’]t) be\b|not supported\W*$)/i;
+  /\b(?:is|are)(?:(?: not|n['’]t| no longer) (?:supported|handled|offered|provided|covered|available|possible|(?<!,[^.]{0,80})included)| unsupported| (?:out of|outside|beyond)(?: \w+)? scope)\b|(?<=^\W*(?:\w+ ){1,2})(?<!and )(?:can(?:not|['’]t) be\b|not supported\W*$)/i;
 
 /** The denial is then about something else: "finds invoices that do not match", "for when you cannot log in". */
 const OTHER_SUBJECT =
@@ -58,6 +60,7 @@ export function withoutDisclaimers(text: string): string {
   if (!NEGATION.test(text)) return text;
   const clauses = text
     .replace(EMPHASIS, '$2')
+    .replace(ASIDE, '')
     .replace(SOFT_BREAK, ' ')
     .replace(DENIED_ITEMS, '')
     .split(CLAUSE_BREAK);

@@ -44,6 +44,7 @@ describe('the start of a word', () => {
   it('is not taken for a slip in a shorter word', () => {
     const both = indexOf({ Poster: 'Writes a post.', Tuner: 'Tunes PostgreSQL.' });
     expect(names(both, 'postg')).toEqual(['Tuner']);
+    expect(both.respell('postg')).toBe('postgresql');
     expect(names(both, 'postk')).toEqual(['Poster']);
   });
 

@@ -42,13 +42,13 @@ export class WordStarts {
     }
   }
 
-  /** The words of cards that begin with these letters, the commonest first. */
+  /** The words of cards that begin with these letters, the commonest first, and a whole word before its part. */
   private completions(start: string, rowsWith: RowsWith): Word[] {
     return this.wordsAt(start.slice(0, START_LENGTH))
       .filter(({ word }) => word.startsWith(start))
       .map(({ word, term }) => ({ word, term, rows: rowsWith(term) }))
       .filter(({ rows }) => rows > 0)
-      .sort((a, b) => b.rows - a.rows || (a.word < b.word ? -1 : 1))
+      .sort((a, b) => b.rows - a.rows || b.word.length - a.word.length || (a.word < b.word ? -1 : 1))
       .slice(0, MAX_COMPLETIONS);
   }
 
