@@ -48,7 +48,7 @@ it.each(Object.keys(PRINTED))(
     const examples = text
       .replaceAll('127.0.0.1:3000', new URL(env.ROLLCALL_URL).host)
       .matchAll(/^```(sh|js|python)\n(.*?)^```/gms)
-      .filter(([, , code]) => !code.includes('rollcall.dump'));
+      .filter(([, , code]) => !code.includes('.dump'));
     const outputs = [];
     for (const [, language, code] of examples) {
       const [command, ...args] = RUNNERS[language];
