@@ -2,6 +2,7 @@
 // With no model named, it measures the default setting and the English-only one. BENCH_SETS may name some of the sets.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DEFAULT_MODEL, ENGLISH_MODEL, MODEL_CACHE } from '../test/support/models.js';
+import { shuffled } from '../test/support/shuffle.js';
 import { baselines } from './relevance/baselines.js';
 import { COLLECTIONS } from './relevance/collections.js';
 import {
@@ -73,14 +74,10 @@ async function showTeaching(answers, run, [atLeast, leastForOthers] = []) {
   );
 
   const random = randomFrom(2027);
-  const shuffled = (items) =>
-    items
-      .map((item) => [random(), item])
-      .sort(([a], [b]) => a - b)
-      .map(([, item]) => item);
   let means = [0, 0];
   for (let draw = 0; draw < DRAWS; draw++) {
-    const gains = await gainsFromTeaching(shuffled(labels).slice(labels.length / 2), shuffled(answers), run);
+    const half = shuffled(labels, random).slice(labels.length / 2);
+    const gains = await gainsFromTeaching(half, shuffled(answers, random), run);
     means = means.map((mean, at) => mean + gains[at] / DRAWS);
   }
   show(`${DRAWS} random halves`, means);

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { shuffled } from '../../support/shuffle.js';
 
 /** Decides the order of the faults, their moments and the traffic. Another seed gives another run. */
 export const SEED = process.env.FAULTS_SEED ?? '1';
@@ -10,10 +11,6 @@ export function chanceFor(use) {
   return {
     fraction,
     pick: (items) => items[Math.floor(fraction() * items.length)],
-    shuffle: (items) =>
-      items
-        .map((item) => ({ item, place: fraction() }))
-        .sort((a, b) => a.place - b.place)
-        .map(({ item }) => item),
+    shuffle: (items) => shuffled(items, fraction),
   };
 }
