@@ -20,10 +20,10 @@ export function oneOf<const Word extends string>(...words: Word[]) {
   return z.enum(words, { error: `must be one of ${words.join(', ')}` });
 }
 
-export function url(protocol: RegExp, example: string) {
+export function httpUrl(example: string) {
   return z
     .string()
-    .refine((text) => protocol.test(parseUrl(text)?.protocol ?? ''), `must be a URL such as ${example}`);
+    .refine((text) => /^https?:$/.test(parseUrl(text)?.protocol ?? ''), `must be a URL such as ${example}`);
 }
 
 /** A comma-separated list, empty when unset. */

@@ -2,7 +2,7 @@ import { isIP } from 'node:net';
 import { z } from 'zod';
 import { parseUrl } from '@app/base';
 import { defaultDataDir } from './data-dir.js';
-import { isNetwork, listOf, oneOf, Secret, type Setting, url, wholeNumber } from './setting-types.js';
+import { httpUrl, isNetwork, listOf, oneOf, Secret, type Setting, wholeNumber } from './setting-types.js';
 
 function limit(name: string, value: number, about: string, min = 0) {
   return { name, schema: wholeNumber(min).default(value), default: String(value), about };
@@ -56,7 +56,7 @@ export const settingDefinitions = {
   },
   publicUrl: {
     name: 'ROLLCALL_PUBLIC_URL',
-    schema: url(/^https?:$/, 'https://registry.example')
+    schema: httpUrl('https://registry.example')
       .transform((text) => new URL(text).href.replace(/\/$/, ''))
       .optional(),
     default: "the request's own origin",
@@ -160,7 +160,7 @@ export const settingDefinitions = {
 
   oidcIssuer: {
     name: 'ROLLCALL_OIDC_ISSUER',
-    schema: url(/^https?:$/, 'https://login.example/realms/staff').optional(),
+    schema: httpUrl('https://login.example/realms/staff').optional(),
     default: 'none',
     about:
       'Your OpenID provider, exactly as its tokens name it in `iss`. It may be at any address, and is reached through the proxy unless that excepts it.',
@@ -299,7 +299,7 @@ export const settingDefinitions = {
   },
   proxyUrl: {
     name: 'ROLLCALL_PROXY_URL',
-    schema: url(/^https?:$/, 'http://proxy.example:3128')
+    schema: httpUrl('http://proxy.example:3128')
       .transform((text) => new Secret(text))
       .optional(),
     default: 'none',
@@ -354,7 +354,7 @@ export const settingDefinitions = {
   },
   hubUrl: {
     name: 'HF_ENDPOINT',
-    schema: url(/^https?:$/, DEFAULT_HUB)
+    schema: httpUrl(DEFAULT_HUB)
       .transform((text) => text.replace(/\/+$/, ''))
       .default(DEFAULT_HUB),
     default: DEFAULT_HUB,

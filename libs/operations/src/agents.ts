@@ -83,6 +83,7 @@ export class GetCard extends operation({
 }
 
 const text = z.string().trim().min(1).max(2048).transform(storable);
+
 @Injectable()
 export class ListAgents extends operation({
   summary: 'List agents in every status, in the order in which they were first listed',
